@@ -1,0 +1,93 @@
+"""Regenerate the Python stubs from proto/, or with --check, lint the protos and fail if anything is stale or broken."""
+
+import argparse
+import shutil
+import subprocess
+import sys
+import tempfile
+from importlib import resources
+from pathlib import Path
+
+from google.api import annotations_pb2
+from grpc_tools import protoc
+
+ROOT = Path(__file__).resolve().parent.parent
+STUBS = ROOT / "clients/python/hearts/v1"
+# The contract with its comments, which generated modules drop. The server builds its OpenAPI document from it.
+DESCRIPTORS = ROOT / "server/hearts_server/api/contract.binpb"
+BASELINE = ROOT / "proto/released.binpb"
+BIN = Path(sys.executable).parent
+BUF_YAML = """
+version: v2
+modules:
+  - path: proto
+    lint: {use: [STANDARD, COMMENTS]}
+    breaking: {use: [FILE]}
+  - path: imports
+"""
+
+
+def workspace(folder: Path) -> None:
+    """Lay out the protos beside the google/api files that they import, so that buf needs no network."""
+    shutil.copytree(ROOT / "proto", folder / "proto")
+    (folder / "imports/google/api").mkdir(parents=True)
+    for name in ("annotations.proto", "http.proto"):
+        shutil.copy(Path(annotations_pb2.__file__).with_name(name), folder / "imports/google/api")
+    (folder / "buf.yaml").write_text(BUF_YAML)
+
+
+def buf(folder: Path, *arguments: str) -> None:
+    if subprocess.run([BIN / "buf", *arguments], cwd=folder, check=False).returncode:
+        sys.exit(f"buf {arguments[0]} failed.")
+
+
+def generate(folder: Path) -> dict[Path, bytes]:
+    """Every generated file, by the path where it belongs."""
+    out = folder / "out"
+    out.mkdir()
+    arguments = [
+        *(f"-I{path}" for path in (folder / "proto", folder / "imports", resources.files("grpc_tools") / "_proto")),
+        *(f"--plugin={BIN}/protoc-gen-{name}" for name in ("mypy", "mypy_grpc")),
+        *(f"--{name}_out={out}" for name in ("python", "grpc_python")),
+        *(f"--{name}_out=quiet:{out}" for name in ("mypy", "mypy_grpc")),
+        *sorted(f"hearts/v1/{path.name}" for path in (folder / "proto/hearts/v1").glob("*.proto")),
+    ]
+    if protoc.main(["protoc", *arguments]):
+        sys.exit("protoc failed.")
+    buf(folder, "build", "proto", "--as-file-descriptor-set", "--exclude-imports", "-o", "contract.binpb")
+    files = {
+        STUBS / path.name: path.read_bytes()
+        for path in (out / "hearts/v1").iterdir()
+        if "_grpc" not in path.name or "_service_" in path.name
+    }
+    return files | {STUBS / "__init__.py": b"", DESCRIPTORS: (folder / "contract.binpb").read_bytes()}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--check", action="store_true")
+    parser.add_argument("--release", action="store_true", help="make today's contract the one that may not be broken")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        workspace(folder)
+        buf(folder, "lint", "proto")
+        if BASELINE.exists():
+            buf(folder, "breaking", "proto", "--against", str(BASELINE))
+        if options.release:
+            buf(folder, "build", "proto", "--exclude-source-info", "-o", str(BASELINE))
+        files = generate(folder)
+    stale = [path for path, data in files.items() if not path.exists() or path.read_bytes() != data]
+    stale += [path for path in STUBS.glob("*.py*") if path not in files]
+    if options.check and stale:
+        sys.exit(f"Run scripts/generate. Stale: {', '.join(path.name for path in stale)}")
+    for path in stale:
+        if path in files:
+            path.parent.mkdir(exist_ok=True)
+            path.write_bytes(files[path])
+        else:
+            path.unlink()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""The RPCs, each written once and served over gRPC and REST."""

@@ -1,0 +1,32 @@
+"""The built-in bots by name."""
+
+from collections.abc import Callable
+from typing import TypeAlias
+
+from hearts_server.bots import heuristic, random
+from hearts_server.errors import Reason, Refusal, quoted
+from hearts_server.matches.view import HandView
+from hearts_server.rules.cards import CardSet
+
+# From a view with legal cards and a 32-bit seed to three cards to pass or one to play.
+Bot: TypeAlias = Callable[[HandView, int], CardSet]
+
+NAMES = ("random", "heuristic", "expert")
+# Quick enough to move inside a request.
+CHEAP: dict[str, Bot] = {"random": random.choose, "heuristic": heuristic.choose}
+
+
+def check_bot(name: str) -> str:
+    """Raises UNKNOWN_BOT."""
+    if name not in NAMES:
+        raise Refusal(Reason.UNKNOWN_BOT, f"There is no bot called {quoted(name)}; choose {', '.join(NAMES)}.")
+    return name
+
+
+def bot_named(name: str) -> Bot:
+    """Importing the expert loads a compiler, so only those who ask for it pay."""
+    if check_bot(name) in CHEAP:
+        return CHEAP[name]
+    from hearts_server.bots import expert
+
+    return expert.choose

@@ -1,0 +1,37 @@
+"""When moves fall due."""
+
+from hearts_server.matches.match import Match
+
+# A deadline found later than this was missed by the server, not by the player.
+LATE = 3_000
+
+
+def deadline_of(match: Match) -> int | None:
+    """When the open turns run out, if they do."""
+    setup = match.setup
+    if not setup.turn_timeout or not (to_act := match.to_act):
+        return None
+    first_turn = setup.allowance and match.turn_of(to_act[0]) == 1
+    return match.opened + setup.turn_timeout + (setup.allowance if first_turn else 0)
+
+
+def move_due(match: Match, seat: int) -> int | None:
+    """When the server moves for a seat that is to act: for its bot, or because its player's time is up."""
+    return match.opened + match.setup.bot_delay if match.table.seats[seat].bot else deadline_of(match)
+
+
+def next_move_due(match: Match) -> int | None:
+    soonest = None
+    for seat in match.to_act:
+        due = move_due(match, seat)
+        if due is not None and (soonest is None or due < soonest):
+            soonest = due
+    return soonest
+
+
+def is_owed_time(match: Match, now: int, resumed: int) -> bool:
+    """Whether an expired turn should start again because the server, back since `resumed`, was away during it."""
+    deadline = deadline_of(match)
+    if deadline is None or now < deadline:
+        return False
+    return match.opened < resumed or (now - deadline > LATE and match.restarted != match.opened)

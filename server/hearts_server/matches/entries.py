@@ -1,0 +1,147 @@
+"""The entries of a match's log, and their stored form.
+
+A log is the set-up, as a length and MessagePack, and then entries. Each entry is a body followed by the milliseconds
+since the one before. Lengths and times are varints. The first byte of a body says what it is:
+
+    0-207    a play: 52 * (mover - 1) + card
+    208-223  a pass: 208 + 4 * (mover - 1) + seat, then its three cards
+    255      any other entry: a length, then a MessagePack array that starts with the entry's tag
+"""
+
+from collections.abc import Iterator
+from typing import TypeAlias
+
+from msgspec import Struct, msgpack
+
+from hearts_server.matches.match import EndCause, Mover, Seat, Setup
+from hearts_server.rules.cards import Card, CardSet, card_set, cards_of
+
+
+class Played(Struct, frozen=True, gc=False):
+    card: Card
+    mover: Mover
+
+
+class Passed(Struct, frozen=True, gc=False):
+    seat: int
+    cards: CardSet
+    mover: Mover
+
+
+class _Tagged(Struct, frozen=True, array_like=True, gc=False):
+    pass
+
+
+class Seated(_Tagged, frozen=True, tag=1):
+    seat: int
+    occupant: Seat
+
+
+class Removed(_Tagged, frozen=True, tag=2):
+    player: str
+
+
+class EntropyAdded(_Tagged, frozen=True, tag=3):
+    player: str
+    text: str
+
+
+class Abandoned(_Tagged, frozen=True, tag=4):
+    cause: EndCause
+
+
+class Restarted(_Tagged, frozen=True, tag=5):
+    pass
+
+
+class Said(_Tagged, frozen=True, tag=6):
+    seat: int
+    phrase: int
+
+
+class RematchOffered(_Tagged, frozen=True, tag=7):
+    seat: int
+    match_id: str
+
+
+class Settled(_Tagged, frozen=True, tag=8):
+    revision: int
+
+
+class Faulted(_Tagged, frozen=True, tag=9):
+    """Why the next move of this seat was made for it. Only its player and the organiser may read it."""
+
+    seat: int
+    reason: str
+    message: str
+
+
+_Other: TypeAlias = Seated | Removed | EntropyAdded | Abandoned | Restarted | Said | RematchOffered | Settled | Faulted
+Entry: TypeAlias = Played | Passed | _Other
+
+_FIRST_PASS, _AFTER_PASSES, _OTHER = 208, 224, 255
+_PLAYS = [Played(card, mover) for mover in Mover for card in range(52)]
+_decode_other = msgpack.Decoder(_Other).decode
+_decode_setup = msgpack.Decoder(Setup).decode
+
+
+def encode_setup(setup: Setup) -> bytes:
+    return _sized(msgpack.encode(setup))
+
+
+def decode_setup(log: bytes) -> tuple[Setup, int]:
+    """The set-up, and where the entries start."""
+    body, end = _read_sized(log, 0)
+    return _decode_setup(body), end
+
+
+def encode_entry(entry: Entry, elapsed: int) -> bytes:
+    if isinstance(entry, Played):
+        return bytes((52 * (entry.mover - 1) + entry.card,)) + _varint(elapsed)
+    if isinstance(entry, Passed):
+        return bytes((_FIRST_PASS + 4 * (entry.mover - 1) + entry.seat, *cards_of(entry.cards))) + _varint(elapsed)
+    return bytes((_OTHER,)) + _sized(msgpack.encode(entry)) + _varint(elapsed)
+
+
+def decode_entries(log: bytes, at: int) -> Iterator[tuple[Entry, int, int]]:
+    """Each entry from offset `at`, with the time since the one before and the offset where it ends."""
+    entry: Entry
+    while at < len(log):
+        first = log[at]
+        if first < _FIRST_PASS:
+            entry, at = _PLAYS[first], at + 1
+        elif first < _AFTER_PASSES:
+            mover, seat = divmod(first - _FIRST_PASS, 4)
+            entry, at = Passed(seat, card_set(log[at + 1 : at + 4]), Mover(mover + 1)), at + 4
+        elif first == _OTHER:
+            body, at = _read_sized(log, at + 1)
+            entry = _decode_other(body)
+        else:
+            raise ValueError(f"no entry starts with byte {first}")
+        elapsed, at = _read_varint(log, at)
+        yield entry, elapsed, at
+
+
+def _varint(number: int) -> bytes:
+    if number < 128:
+        return bytes((number,))
+    return bytes((number & 127 | 128,)) + _varint(number >> 7)
+
+
+def _read_varint(data: bytes, at: int) -> tuple[int, int]:
+    number = 0
+    for shift in range(0, 42, 7):
+        byte = data[at]
+        number, at = number | (byte & 127) << shift, at + 1
+        if byte < 128:
+            return number, at
+    raise ValueError("a number is too long")
+
+
+def _sized(body: bytes) -> bytes:
+    return _varint(len(body)) + body
+
+
+def _read_sized(data: bytes, at: int) -> tuple[bytes, int]:
+    size, at = _read_varint(data, at)
+    return data[at : at + size], at + size

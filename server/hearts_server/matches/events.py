@@ -1,0 +1,144 @@
+"""A match's events as one reader sees them, derived from its log."""
+
+from collections.abc import Iterator
+from typing import TypeAlias
+
+from msgspec import Struct
+
+from hearts_server.errors import Reason, Refusal
+from hearts_server.matches import entries
+from hearts_server.matches.entries import Entry
+from hearts_server.matches.log import steps
+from hearts_server.matches.match import SPECTATOR, EndCause, Match, Mover, Phase, Seat, cursor_at
+from hearts_server.matches.view import current_hand
+from hearts_server.rules.cards import Card, CardSet, card_set
+from hearts_server.rules.hand import Trick, points_in
+from hearts_server.rules.house import PassDirection
+from hearts_server.rules.scoring import HandResult
+
+
+class SeatChanged(Struct, frozen=True):
+    seat: int
+    occupant: Seat
+    host: str
+
+
+class HandDealt(Struct, frozen=True):
+    hand_number: int
+    direction: PassDirection
+    cards: CardSet
+
+
+class CardsPassed(Struct, frozen=True):
+    seat: int
+    cards: CardSet
+    mover: Mover
+
+
+class CardsReceived(Struct, frozen=True):
+    cards: CardSet
+
+
+class CardPlayed(Struct, frozen=True):
+    seat: int
+    card: Card
+    mover: Mover
+
+
+class TrickTaken(Struct, frozen=True):
+    trick: Trick
+    points: int
+
+
+class HandScored(Struct, frozen=True):
+    hand_number: int
+    result: HandResult
+    scores: tuple[int, ...]
+
+
+class MatchEnded(Struct, frozen=True):
+    phase: Phase
+    cause: EndCause | None
+    scores: tuple[int, ...]
+    winners: tuple[int, ...]
+
+
+Happening: TypeAlias = (
+    SeatChanged
+    | HandDealt
+    | CardsPassed
+    | CardsReceived
+    | CardPlayed
+    | TrickTaken
+    | HandScored
+    | MatchEnded
+    | entries.Said
+    | entries.RematchOffered
+    | entries.Restarted
+)
+
+
+class Event(Struct, frozen=True):
+    sequence: int
+    cursor: str
+    time: int
+    what: Happening
+
+
+def events_after(match: Match, player: str, cursor: str, earlier: Match | None = None) -> list[Event]:
+    """The events after a cursor, or all of them after an empty one. Raises INVALID_CURSOR or HISTORY_CHANGED.
+
+    Give `earlier`, the match as it was at that cursor, to be spared reading the log from its start.
+    """
+    if cursor == match.cursor:
+        return []
+    if earlier and earlier.cursor == cursor and match.log.startswith(earlier.log):
+        return list(_events(match, player, earlier))
+    number = cursor.partition("-")[0] if "-" in cursor else ""
+    if cursor and not (number.isascii() and number.isdigit() and len(cursor) <= 24):
+        raise Refusal(Reason.INVALID_CURSOR, "That is not a cursor; use one from an event or a view, or leave it out.")
+    events = list(_events(match, player, None))
+    cursors = [cursor_at(0, 0), *(event.cursor for event in events)]
+    if cursor and cursor not in cursors:
+        raise Refusal(Reason.HISTORY_CHANGED, "The match's history no longer has that cursor; load the match again.")
+    return events[cursors.index(cursor) :] if cursor else events
+
+
+def _events(match: Match, player: str, start: Match | None) -> Iterator[Event]:
+    for before, entry, after in steps(match.log, start):
+        for sequence, what in enumerate(_happenings(before, entry, after, after.seat_of(player)), before.sequence + 1):
+            yield Event(sequence, cursor_at(sequence, after.mark), after.time, what)
+
+
+def _happenings(before: Match, entry: Entry, after: Match, reader: int) -> Iterator[Happening]:
+    match entry:
+        case entries.Played(card, mover):
+            yield CardPlayed(before.to_act[0], card, mover)
+            if len(current_hand(before, reader).trick) == 3:
+                trick = _last_trick(after)
+                yield TrickTaken(trick, points_in(card_set(trick.cards), after.setup.rules))
+        case entries.Passed(seat, _, mover):
+            hand = current_hand(after, reader)
+            yield CardsPassed(seat, hand.passed if seat == reader else 0, mover)
+            if not hand.passing:
+                yield CardsReceived(hand.received)
+        case entries.Seated(seat, occupant):
+            yield SeatChanged(seat, occupant, after.table.host)
+        case entries.RematchOffered(seat, match_id):
+            yield entries.RematchOffered(seat, "" if reader == SPECTATOR else match_id)
+        case entries.Said() | entries.Restarted():
+            yield entry
+    if len(after.results) > len(before.results):
+        yield HandScored(before.hand_number, after.results[-1], after.scores)
+    if after.hand_number > before.hand_number:
+        hand = current_hand(after, reader)
+        yield HandDealt(after.hand_number, hand.direction, hand.cards)
+    if after.ended and not before.ended:
+        yield MatchEnded(after.phase, after.end_cause, after.scores, after.winners)
+
+
+def _last_trick(match: Match) -> Trick:
+    trick = match.hand.tricks[-1] if match.hand and match.hand.tricks else match.earlier_trick
+    if trick is None:
+        raise ValueError("no trick has been taken")
+    return trick

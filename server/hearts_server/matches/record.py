@@ -1,0 +1,37 @@
+"""The finished hands of a match, which everyone may see whole."""
+
+from msgspec import Struct
+
+from hearts_server.matches.entries import Passed, Played
+from hearts_server.matches.log import steps
+from hearts_server.matches.match import Match, Mover
+from hearts_server.rules.cards import Card
+from hearts_server.rules.deal import Deal
+from hearts_server.rules.house import PassDirection
+from hearts_server.rules.scoring import HandResult
+
+
+class HandRecord(Struct, frozen=True):
+    hand_number: int
+    direction: PassDirection
+    deal: Deal
+    passes: tuple[Passed, ...]  # by seat
+    plays: tuple[tuple[int, Card, Mover], ...]  # each with its seat first
+    result: HandResult
+
+
+def finished_hands(match: Match) -> list[HandRecord]:
+    hands: list[HandRecord] = []
+    passes: list[Passed] = []
+    plays: list[tuple[int, Card, Mover]] = []
+    for before, entry, after in steps(match.log):
+        if isinstance(entry, Passed):
+            passes.append(entry)
+        elif isinstance(entry, Played):
+            plays.append((before.to_act[0], entry.card, entry.mover))
+        if before.hand and len(after.results) > len(hands):
+            by_seat = tuple(sorted(passes, key=lambda made: made.seat))
+            hand, result = before.hand, after.results[-1]
+            hands.append(HandRecord(before.hand_number, hand.direction, hand.dealt, by_seat, tuple(plays), result))
+            passes, plays = [], []
+    return hands

@@ -1,0 +1,142 @@
+"""Who sits where: joining, starting, leaving and removing. Each command is safe to repeat."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from hearts_server.errors import Reason, Refusal
+from hearts_server.matches.entries import Abandoned, EntropyAdded, Removed, Seated
+from hearts_server.matches.log import append, new_match
+from hearts_server.matches.match import SPECTATOR, EndCause, Match, Phase, Seat, Setup
+from hearts_server.rules.hand import SEATS
+
+STAND_IN = "heuristic"
+MOST_SEAT_CHANGES = 400
+LONGEST_ENTROPY = 128
+
+
+def create(setup: Setup, seats: Sequence[Seat]) -> Match:
+    match = new_match(setup)
+    for number, seat in enumerate(seats):
+        if seat != Seat():
+            match = append(match, Seated(number, seat), setup.created)
+    return match
+
+
+def seat_of(match: Match, player: str) -> int:
+    """The player's seat. Raises NOT_SEATED."""
+    seat = match.seat_of(player)
+    if seat == SPECTATOR:
+        raise Refusal(Reason.NOT_SEATED, "You have no seat in this match; join it first.")
+    return seat
+
+
+def belongs(match: Match, caller: str) -> bool:
+    """Whether a player or application created the match, owns it, sits in it or has a seat reserved."""
+    setup, seats = match.setup, match.table.seats
+    return bool(caller) and (
+        caller in match.table.players
+        or (caller in (setup.creator, setup.application) and caller not in match.table.removed)
+        or any(seat.reserved_for == caller for seat in seats)
+    )
+
+
+def join(match: Match, player: str, name: str, wanted: int | None, entropy: str, now: int) -> Match:
+    if wanted is not None and wanted not in SEATS:
+        raise Refusal(Reason.INVALID_REQUEST, f"There is no seat {wanted}; seats are 0 to 3.")
+    _check_entropy(entropy)
+    seat = match.seat_of(player)
+    if seat != SPECTATOR and (match.ended or not match.table.seats[seat].bot):
+        return _adding_own_entropy(match, player, entropy, now)
+    if match.ended:
+        raise Refusal(Reason.MATCH_ENDED, "That match is over; create or join another.")
+    if player in match.table.removed:
+        raise Refusal(Reason.REMOVED_FROM_TABLE, "The host removed you from this table; join another.")
+    if match.table.revision > MOST_SEAT_CHANGES:
+        raise Refusal(Reason.TOO_MANY_SEAT_CHANGES, f"Seats have changed {MOST_SEAT_CHANGES} times; start a new match.")
+    if seat == SPECTATOR:
+        seat = _free_seat(match, player, wanted)
+    return append(_adding_own_entropy(match, player, entropy, now), Seated(seat, Seat(player, name)), now)
+
+
+def start(match: Match, caller: str, bot: str, entropy: str, now: int) -> Match:
+    _check_entropy(entropy)
+    _check_host(match, caller, "start it")
+    if match.phase is not Phase.WAITING:
+        if match.hand is None:
+            raise Refusal(Reason.MATCH_ENDED, "That match was abandoned; create another.")
+        return match
+    if entropy and not match.setup.fixed:
+        match = append(match, EntropyAdded(caller, entropy), now)
+    for seat in SEATS:
+        if match.table.seats[seat].is_empty:
+            match = append(match, Seated(seat, Seat(bot=bot)), now)
+    return match
+
+
+def leave(match: Match, player: str, now: int) -> Match:
+    table, seat = match.table, match.seat_of(player)
+    if seat == SPECTATOR and player not in table.known and player != table.host:
+        raise Refusal(Reason.NOT_SEATED, "You have no seat in this match, so there is nothing to leave.")
+    if match.ended:
+        return match
+    if match.setup.tournament:
+        raise Refusal(Reason.TOURNAMENT_MATCH, "A tournament's match cannot be left; ask the organiser to remove you.")
+    if match.phase is Phase.WAITING:
+        match = _vacated(match, player, now)
+        host_gone = bool(table.host) and (not match.table.host or (player == table.host and seat == SPECTATOR))
+        return abandon(match, EndCause.EVERYONE_LEFT, now) if host_gone else match
+    if seat == SPECTATOR or table.seats[seat].left:
+        return match
+    match = append(match, Seated(seat, replace(table.seats[seat], bot=STAND_IN, left=True)), now)
+    everyone_left = all(other.left for other in match.table.seats if other.player)
+    return abandon(match, EndCause.EVERYONE_LEFT, now) if everyone_left else match
+
+
+def remove(match: Match, caller: str, player: str, now: int) -> Match:
+    _check_host(match, caller, "remove a player")
+    if not player or player == caller:
+        raise Refusal(Reason.INVALID_REQUEST, "Give the id of another player; to go yourself, leave the match.")
+    if match.phase is not Phase.WAITING:
+        raise Refusal(Reason.WRONG_PHASE, "A player can be removed only before the match starts.")
+    without = _vacated(match, player, now)
+    return match if without is match else append(without, Removed(player), now)
+
+
+def abandon(match: Match, cause: EndCause, now: int) -> Match:
+    return match if match.ended else append(match, Abandoned(cause), now)
+
+
+def _check_host(match: Match, caller: str, action: str) -> None:
+    if not caller or caller not in (match.table.host, match.setup.application):
+        raise Refusal(Reason.NOT_HOST, f"Only the host of the match can {action}.")
+
+
+def _check_entropy(entropy: str) -> None:
+    if len(entropy) > LONGEST_ENTROPY:
+        raise Refusal(Reason.INVALID_REQUEST, f"entropy takes at most {LONGEST_ENTROPY} characters.")
+
+
+def _adding_own_entropy(match: Match, player: str, entropy: str, now: int) -> Match:
+    too_late = match.phase is not Phase.WAITING or any(player == adder for adder, _ in match.table.entropy)
+    if not entropy or too_late or match.setup.fixed:
+        return match
+    return append(match, EntropyAdded(player, entropy), now)
+
+
+def _free_seat(match: Match, player: str, wanted: int | None) -> int:
+    empty = [seat for seat in SEATS if match.table.seats[seat].is_empty]
+    reserved = [seat for seat in empty if match.table.seats[seat].reserved_for == player]
+    free = reserved or [seat for seat in empty if not match.table.seats[seat].reserved_for]
+    if not free:
+        raise Refusal(Reason.TABLE_FULL, "Every seat is taken or reserved; watch this match or join another.")
+    if wanted is not None and wanted not in free:
+        raise Refusal(Reason.SEAT_TAKEN, f"Seat {wanted} is not free for you; take {' or '.join(map(str, free))}.")
+    return free[0] if wanted is None else wanted
+
+
+def _vacated(match: Match, player: str, now: int) -> Match:
+    for number, seat in enumerate(match.table.seats):
+        if player in (seat.player, seat.reserved_for):
+            return append(match, Seated(number, Seat()), now)
+    return match

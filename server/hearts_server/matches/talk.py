@@ -1,0 +1,34 @@
+"""What players can say at a table: fixed phrases, and the offer of a rematch."""
+
+from hearts_server.errors import Reason, Refusal
+from hearts_server.matches.entries import RematchOffered, Said
+from hearts_server.matches.log import append
+from hearts_server.matches.match import Match
+from hearts_server.matches.seating import seat_of
+
+PHRASES_PER_SEAT = 40
+_ECHO = 2_000
+
+
+def say(match: Match, player: str, phrase: int, now: int) -> Match:
+    seat = seat_of(match, player)
+    if match.setup.tournament:
+        raise Refusal(Reason.TOURNAMENT_MATCH, "Nothing can be said in a tournament's match, where it could signal.")
+    earlier = [(said, time) for speaker, said, time in match.table.phrases if speaker == seat]
+    if earlier and earlier[-1][0] == phrase and now - earlier[-1][1] < _ECHO:
+        return match
+    if len(earlier) >= PHRASES_PER_SEAT:
+        raise Refusal(Reason.TOO_MANY_PHRASES, f"You have said your {PHRASES_PER_SEAT} phrases for this match.")
+    return append(match, Said(seat, phrase), now)
+
+
+def offer_rematch(match: Match, player: str, new_id: str, now: int) -> Match:
+    """The first offer names the rematch; later ones accept it."""
+    seat = seat_of(match, player)
+    if match.setup.tournament:
+        raise Refusal(Reason.TOURNAMENT_MATCH, "A tournament's match has no rematch.")
+    if not match.ended:
+        raise Refusal(Reason.WRONG_PHASE, "Offer a rematch when this match is over.")
+    if seat in match.table.rematch_seats:
+        return match
+    return append(match, RematchOffered(seat, match.table.rematch or new_id), now)

@@ -1,0 +1,1 @@
+"""Between the server's own values and the protobuf messages of the contract."""

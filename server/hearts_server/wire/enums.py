@@ -1,0 +1,14 @@
+"""The server's enums as those of the protos, which number them alike."""
+
+from hearts.v1 import match_pb2, rules_pb2, view_pb2
+from hearts_server.matches.match import EndCause, Mover, Phase
+from hearts_server.rules.house import Moon, PassDirection
+
+DIRECTIONS = {way: rules_pb2.PassDirection.Value(f"PASS_DIRECTION_{way.name}") for way in PassDirection}
+MOONS = {moon: rules_pb2.Moon.Value(f"MOON_{moon.name}") for moon in Moon}
+PHASES = {phase: view_pb2.Phase.Value(f"PHASE_{phase.name}") for phase in Phase}
+MOVERS = {mover: match_pb2.Mover.Value(f"MOVER_{mover.name}") for mover in Mover}
+CAUSES = {
+    cause: match_pb2.EndCause.Value(f"END_CAUSE_{cause.name if cause else 'UNSPECIFIED'}")
+    for cause in (None, *EndCause)
+}

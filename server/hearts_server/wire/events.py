@@ -1,0 +1,49 @@
+"""Events as messages."""
+
+from typing import cast
+
+from google.protobuf.message import Message
+
+from hearts.v1 import event_pb2, match_pb2
+from hearts_server.matches import entries, events
+from hearts_server.rules.cards import NAMES, names_of
+from hearts_server.wire.enums import CAUSES, DIRECTIONS, MOVERS, PHASES
+from hearts_server.wire.matches import seat_message
+from hearts_server.wire.times import timestamp_message
+from hearts_server.wire.views import result_message, trick_message
+
+_FIELD_OF = {field.message_type.name: field.name for field in event_pb2.Event.DESCRIPTOR.fields if field.message_type}
+
+
+def event_message(event: events.Event) -> event_pb2.Event:
+    message = event_pb2.Event(sequence=event.sequence, cursor=event.cursor, time=timestamp_message(event.time))
+    kind = _kind(event.what)
+    getattr(message, _FIELD_OF[kind.DESCRIPTOR.name]).CopyFrom(kind)
+    return message
+
+
+def _kind(what: events.Happening) -> Message:
+    match what:
+        case events.CardPlayed(seat, card, mover):
+            return event_pb2.CardPlayed(seat=seat, card=NAMES[card], mover=MOVERS[mover])
+        case events.TrickTaken(trick, points):
+            return event_pb2.TrickTaken(trick=trick_message(trick), points=points)
+        case events.CardsPassed(seat, cards, mover):
+            return event_pb2.CardsPassed(seat=seat, cards=names_of(cards), mover=MOVERS[mover])
+        case events.CardsReceived(cards):
+            return event_pb2.CardsReceived(cards=names_of(cards))
+        case events.HandDealt(number, direction, cards):
+            way = DIRECTIONS[direction]
+            return event_pb2.HandDealt(hand_number=number, pass_direction=way, cards=names_of(cards))
+        case events.HandScored(number, result, scores):
+            return event_pb2.HandScored(hand_number=number, result=result_message(result), scores=scores)
+        case events.SeatChanged(seat, occupant, host):
+            return event_pb2.SeatChanged(seat=seat, occupant=seat_message(occupant), host_id=host)
+        case events.MatchEnded(phase, cause, scores, winners):
+            return event_pb2.MatchEnded(phase=PHASES[phase], end_cause=CAUSES[cause], scores=scores, winners=winners)
+        case entries.Said(seat, phrase):
+            return event_pb2.PhraseSaid(seat=seat, phrase=cast("match_pb2.Phrase.ValueType", phrase))
+        case entries.RematchOffered(seat, match_id):
+            return event_pb2.RematchOffered(seat=seat, rematch_id=match_id)
+        case entries.Restarted():
+            return event_pb2.ClockRestarted()

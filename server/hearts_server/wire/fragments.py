@@ -1,0 +1,45 @@
+"""Encoded messages put together from encoded parts.
+
+Two encodings of a message, joined, decode to one message with the fields of both. So a part that recurs is encoded
+once, by the protobuf library, and a reply is mostly a join of such parts.
+"""
+
+from collections.abc import Callable, Hashable
+from typing import Generic, TypeVar
+
+from google.protobuf.message import Message
+
+Key = TypeVar("Key", bound=Hashable)
+
+
+class Fragments(dict[Key, bytes], Generic[Key]):
+    """Encodes `build(key)` on first use. Starts afresh past `most` entries, which bounds its memory."""
+
+    def __init__(self, build: Callable[[Key], Message | bytes], most: int = 40_000) -> None:
+        self._build, self._most = build, most
+
+    def __missing__(self, key: Key) -> bytes:
+        if len(self) >= self._most:
+            self.clear()
+        self[key] = fragment = encoded(self._build(key))
+        return fragment
+
+
+def encoded(message: Message | bytes) -> bytes:
+    return message if isinstance(message, bytes) else message.SerializeToString()
+
+
+def heads(message: type[Message], field: str) -> Fragments[int]:
+    """What precedes the contents of a string or message field, by the length of those contents."""
+    tag = _varint(message.DESCRIPTOR.fields_by_name[field].number << 3 | 2)
+    return Fragments(lambda length: tag + _varint(length))
+
+
+def wrapper(message: type[Message], field: str) -> Callable[[bytes], bytes]:
+    """A function from the encoded contents of `field` to an encoded `message` that has only that field."""
+    head = heads(message, field)
+    return lambda contents: head[len(contents)] + contents
+
+
+def _varint(number: int) -> bytes:
+    return bytes((number,)) if number < 128 else bytes((number & 127 | 128,)) + _varint(number >> 7)

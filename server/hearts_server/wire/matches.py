@@ -1,0 +1,104 @@
+"""Matches, results and records as messages."""
+
+from hearts.v1 import match_pb2, record_pb2
+from hearts_server.matches.match import SPECTATOR, Match, Seat, Setup
+from hearts_server.matches.record import HandRecord, finished_hands
+from hearts_server.matches.seating import belongs
+from hearts_server.matches.view import view_of
+from hearts_server.rules.cards import NAMES, names_of
+from hearts_server.rules.deal import digest
+from hearts_server.wire.enums import CAUSES, DIRECTIONS, MOVERS, PHASES
+from hearts_server.wire.rules import deal_message, rules_message
+from hearts_server.wire.times import duration_message, timestamp_message
+from hearts_server.wire.views import view_message
+
+
+def seat_message(seat: Seat) -> match_pb2.Seat:
+    player = match_pb2.Player(id=seat.player, name=seat.name) if seat.player else None
+    return match_pb2.Seat(player=player, bot=seat.bot, reserved_for=seat.reserved_for)
+
+
+def match_message(match: Match, reader: str, now: int) -> match_pb2.Match:
+    """The match as the player or application with id `reader` sees it; an empty id is anyone."""
+    setup, seat, insider = match.setup, match.seat_of(reader), belongs(match, reader)
+    return match_pb2.Match(
+        id=setup.id,
+        invite_code=setup.invite if insider else "",
+        rules=rules_message(setup.rules),
+        seats=map(seat_message, match.table.seats),
+        view=view_message(view_of(match, seat, now)),
+        host_id=match.table.host,
+        public=setup.public,
+        turn_timeout=duration_message(setup.turn_timeout) if setup.turn_timeout else None,
+        bot_delay=duration_message(setup.bot_delay),
+        fixed=setup.fixed,
+        secret_hash=_secret_hash(setup),
+        create_time=timestamp_message(setup.created),
+        end_time=timestamp_message(match.ended) if match.ended else None,
+        no_spectators=setup.no_spectators,
+        no_hints=setup.no_hints,
+        labels=dict(setup.labels) if insider else None,
+        tournament_id=setup.tournament,
+        rematch_id="" if seat == SPECTATOR else match.table.rematch,
+        end_cause=CAUSES[match.end_cause],
+    )
+
+
+def match_result_message(match: Match, reader: str, cursor: str = "") -> match_pb2.MatchResult:
+    seat = match.seat_of(reader)
+    return match_pb2.MatchResult(
+        match_id=match.setup.id,
+        phase=PHASES[match.phase],
+        end_cause=CAUSES[match.end_cause],
+        seats=map(seat_message, match.table.seats),
+        scores=match.scores,
+        winners=match.winners,
+        seat=None if seat == SPECTATOR else seat,
+        labels=dict(match.setup.labels) if belongs(match, reader) else None,
+        end_time=timestamp_message(match.ended),
+        hands=len(match.results),
+        fixed=match.setup.fixed,
+        tournament_id=match.setup.tournament,
+        cursor=cursor,
+    )
+
+
+def record_message(match: Match) -> record_pb2.Record:
+    setup = match.setup
+    record = record_pb2.Record(
+        match_id=setup.id,
+        rules=rules_message(setup.rules),
+        seats=map(seat_message, match.table.seats),
+        phase=PHASES[match.phase],
+        hands=map(hand_record_message, finished_hands(match)),
+        scores=match.scores,
+        winners=match.winners,
+        fixed=setup.fixed,
+        secret_hash=_secret_hash(setup),
+    )
+    if match.ended:
+        record.secret = setup.secret
+        record.entropy.extend(record_pb2.Entropy(player_id=player, text=text) for player, text in match.table.entropy)
+    return record
+
+
+def hand_record_message(hand: HandRecord) -> record_pb2.HandRecord:
+    return record_pb2.HandRecord(
+        hand_number=hand.hand_number,
+        pass_direction=DIRECTIONS[hand.direction],
+        deal=deal_message(hand.deal),
+        passes=[
+            record_pb2.RecordedPass(seat=made.seat, cards=names_of(made.cards), mover=MOVERS[made.mover])
+            for made in hand.passes
+        ],
+        plays=[
+            record_pb2.RecordedPlay(seat=seat, card=NAMES[card], mover=MOVERS[mover])
+            for seat, card, mover in hand.plays
+        ],
+        points=hand.result.points,
+        moon_shooter=hand.result.moon_shooter,
+    )
+
+
+def _secret_hash(setup: Setup) -> str:
+    return "" if setup.fixed else digest(setup.secret)

@@ -1,0 +1,30 @@
+import pytest
+
+from tests.harness.processes import Redis, Replica
+
+# Every test makes its players from the same address.
+SHARED = ("--new-players-per-hour", "1000000", "--wrong-invites-per-hour", "1000000")
+
+
+@pytest.fixture(scope="session")
+def redis():
+    with Redis() as process:
+        yield process
+
+
+def shared_replica(redis):
+    with Replica(redis.url, *SHARED) as process:
+        yield process
+        assert "Traceback" not in process.log, process.log[process.log.find("Traceback") - 500 :][:6000]
+
+
+@pytest.fixture(scope="session")
+def server(redis):
+    """A replica that all tests share. Start your own to kill it or to change its settings."""
+    yield from shared_replica(redis)
+
+
+@pytest.fixture(scope="session")
+def other_server(redis):
+    """A second replica on the same Redis."""
+    yield from shared_replica(redis)

@@ -1,0 +1,1 @@
+"""Real processes and small clients for the tests."""
