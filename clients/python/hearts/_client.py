@@ -1,0 +1,108 @@
+"""The blocking client."""
+
+from __future__ import annotations
+
+from collections.abc import Generator, Sequence
+from contextlib import closing
+from typing import TYPE_CHECKING, Any, Self
+
+from google.protobuf.message import Message
+
+from hearts import _resuming
+from hearts._addresses import Address
+from hearts._errors import HeartsError
+from hearts._resuming import MatchPlace, Place, results_request
+from hearts._retries import lacks_turn, repeatable, time_allowed
+from hearts._rpc import rpc_of
+from hearts._session import Session
+from hearts.v1.match_pb2 import MatchResult
+from hearts.v1.match_service_pb2 import WatchMatchResponse
+
+if TYPE_CHECKING:
+    from hearts._grpc import GrpcLink
+    from hearts._rest import RestLink
+
+
+def _link(address: Address) -> GrpcLink | RestLink:
+    # Either library takes longer to import than the rest of the SDK, and few programs need both.
+    if address.rest:
+        from hearts._rest import RestLink
+
+        return RestLink(address)
+    from hearts._grpc import GrpcLink
+
+    return GrpcLink(address)
+
+
+class Client(Session["GrpcLink | RestLink"]):
+    """A Hearts server, as methods named after its RPCs: `client.create_match(bots=["expert"]).match`.
+
+    `server` is one or more addresses of the same service, by default HEARTS_SERVER or `127.0.0.1:50051`. A call that
+    gets no answer is safely repeated, on the next address, for `retry_for` seconds. Threads may share a client.
+    """
+
+    def __init__(
+        self, server: str | Sequence[str] | None = None, token: str | None = None, *, retry_for: float = 60.0
+    ) -> None:
+        super().__init__(server, token, retry_for, _link)
+
+    def call(self, request: Message) -> Any:
+        """The response of the unary RPC that takes this request."""
+        rpc, sent, attempts = rpc_of(request.DESCRIPTOR, streams=False), repeatable(request), self._attempts()
+        if lacks_turn(request):
+            sent.turn = self.get_match(match_id=sent.match_id).match.view.turn
+        while True:
+            try:
+                return self._next_link(attempts).call(rpc, sent, self.token, time_allowed(sent))
+            except HeartsError as error:
+                if attempts.shows_done(rpc, error):
+                    return rpc.response()
+                self._closed.wait(attempts.pause_after(error))
+
+    def watch_match(
+        self, *, match_id: str, after: str = "", linger: bool = False
+    ) -> Generator[WatchMatchResponse, None, None]:
+        """Each event once and in order, with the view after it, until the match ends.
+
+        If the server's store has lost events that were already given, they start again from sequence 1.
+        """
+        return self._follow(MatchPlace(match_id, after, linger))
+
+    def results(self, *, after: str = "", follow: bool = True) -> Generator[MatchResult, None, None]:
+        """The caller's ended matches, oldest first. Save each one's `cursor` to go on from it as `after`.
+
+        With `follow` it waits for more for ever; without, it ends when it has caught up.
+        """
+        while True:
+            page = self.call(results_request(after, follow))
+            yield from page.results
+            if not follow and not page.results and page.cursor in ("", after):
+                return
+            after = page.cursor or after
+
+    def close(self) -> None:
+        self._closed.set()
+        for link in self._links.all:
+            link.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _follow(self, place: Place) -> Generator[Any, None, None]:
+        rpc, attempts = rpc_of(place.request.DESCRIPTOR, streams=True), self._attempts()
+        while not place.at_end:
+            link = self._next_link(attempts)
+            try:
+                with closing(link.stream(rpc, place.request, self.token, _resuming.SILENCE)) as messages:
+                    for message in messages:
+                        attempts.succeeded()
+                        if place.advance(message):
+                            yield message
+                if not place.at_end:
+                    raise place.cut_short(link.address.text)
+            except HeartsError as error:
+                if not place.at_end and not place.recovers_from(error):
+                    self._closed.wait(attempts.pause_after(error))

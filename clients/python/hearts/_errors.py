@@ -1,0 +1,28 @@
+"""The one exception that the SDK raises."""
+
+
+class HeartsError(Exception):
+    """A call that was refused, or that no server answered.
+
+    `reason` is an `ErrorReason` without its prefix, such as `MUST_FOLLOW_SUIT`, or one of the SDK's own:
+    `UNREACHABLE` (no answer, so the outcome is unknown), `INVALID_ADDRESS`, `UNEXPECTED_REPLY` and `CLIENT_CLOSED`.
+    `status` is the name of the gRPC status code, over REST too. `retry_after` is in seconds.
+    """
+
+    def __init__(self, reason: str, message: str, status: str = "UNKNOWN", retry_after: float | None = None) -> None:
+        super().__init__(reason, message, status, retry_after)
+        self.reason = reason
+        self.message = message
+        self.status = status
+        self.retry_after = retry_after
+
+    def __str__(self) -> str:
+        return f"{self.message} ({self.reason})"
+
+
+def unreachable(address: str, cause: str) -> HeartsError:
+    return HeartsError("UNREACHABLE", f"No answer from {address}: {cause}.", "UNAVAILABLE")
+
+
+def unexpected(address: str, reply: str, status: str = "UNKNOWN") -> HeartsError:
+    return HeartsError("UNEXPECTED_REPLY", f"{address} does not answer as a Hearts server does: {reply}.", status)

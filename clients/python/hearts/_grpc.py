@@ -1,0 +1,205 @@
+"""One address over gRPC. Every failure leaves here as a HeartsError."""
+
+import asyncio
+import contextlib
+import queue
+import threading
+from collections.abc import AsyncGenerator, Generator, Iterator
+from operator import methodcaller
+from typing import Any
+
+import grpc
+from google.protobuf.message import DecodeError, Message
+from google.rpc import error_details_pb2, status_pb2
+
+from hearts._addresses import Address
+from hearts._errors import HeartsError, unexpected, unreachable
+from hearts._rpc import Rpc
+from hearts._version import __version__
+
+_OPTIONS = (
+    # A channel of its own means a connection of its own, so replacing the channel escapes a silent connection.
+    ("grpc.use_local_subchannel_pool", 1),
+    ("grpc.max_receive_message_length", -1),
+    ("grpc.primary_user_agent", f"hearts-python/{__version__}"),
+)
+# With no ErrorInfo, these come from the connection or a proxy. A connection cut in mid-frame can give any of them.
+_NO_ANSWER = ("UNAVAILABLE", "DEADLINE_EXCEEDED", "CANCELLED", "INTERNAL", "UNKNOWN")
+_READ_AHEAD = 16
+
+
+def _metadata(token: str | None) -> tuple[tuple[str, str], ...]:
+    return (("authorization", f"Bearer {token}"),) if token else ()
+
+
+def _translated(error: Any, address: str) -> HeartsError:
+    status, details = error.code().name, error.details() or "no details"
+    info, retry = error_details_pb2.ErrorInfo(), error_details_pb2.RetryInfo()
+    with contextlib.suppress(DecodeError):
+        for key, value in error.trailing_metadata() or ():
+            if key == "grpc-status-details-bin":
+                for detail in status_pb2.Status.FromString(value).details:
+                    _ = detail.Unpack(info) or detail.Unpack(retry)
+    if info.reason:
+        return HeartsError(info.reason, details, status, retry.retry_delay.ToMilliseconds() / 1000 or None)
+    if status == "RESOURCE_EXHAUSTED" and "larger than max" in details:
+        return HeartsError("REQUEST_TOO_LARGE", f"{details}.", "INVALID_ARGUMENT")
+    if status not in _NO_ANSWER:
+        return unexpected(address, details, status)
+    return unreachable(address, "connection refused" if "Connection refused" in details else details)
+
+
+class GrpcLink:
+    def __init__(self, address: Address) -> None:
+        self.address = address
+        self._channel: grpc.Channel | None = None
+        self._lock = threading.Lock()
+
+    def call(self, rpc: Rpc, request: Message, token: str | None, timeout: float) -> Message:
+        with self._connected() as channel:
+            method = channel.unary_unary(rpc.path, type(request).SerializeToString, rpc.response.FromString)
+            response: Message = method(request, timeout, _metadata(token))
+            return response
+
+    def stream(self, rpc: Rpc, request: Message, token: str | None, silence: float) -> Generator[Message, None, None]:
+        with self._connected() as channel:
+            method = channel.unary_stream(rpc.path, type(request).SerializeToString, rpc.response.FromString)
+            with contextlib.closing(_Reader(method(request, metadata=_metadata(token)))) as reader:
+                while batch := reader.take(silence):
+                    yield from batch
+
+    def exchange(
+        self, rpc: Rpc, requests: Iterator[Any], token: str | None, silence: float
+    ) -> Generator[list[Any], None, None]:
+        """A two-way stream. Each item is all the messages that have come since the last."""
+        with self._connected() as channel:
+            method: Any = channel.stream_stream(rpc.path, methodcaller("SerializeToString"), rpc.response.FromString)
+            with contextlib.closing(_Reader(method(requests, metadata=_metadata(token)))) as reader:
+                while batch := reader.take(silence):
+                    yield batch
+
+    def close(self) -> None:
+        self._drop(self._channel)
+
+    @contextlib.contextmanager
+    def _connected(self) -> Iterator[grpc.Channel]:
+        with self._lock:
+            if self._channel is None and self.address.secure:
+                self._channel = grpc.secure_channel(self.address.target, grpc.ssl_channel_credentials(), _OPTIONS)
+            elif self._channel is None:
+                self._channel = grpc.insecure_channel(self.address.target, _OPTIONS)
+            channel = self._channel
+        try:
+            yield channel
+        except grpc.RpcError as error:
+            failure = _translated(error, self.address.text)
+        except queue.Empty:
+            failure = unreachable(self.address.text, "the stream went silent")
+        except ValueError:
+            if channel is self._channel:
+                raise
+            failure = unreachable(self.address.text, "the connection was closed")
+        else:
+            return
+        if failure.reason in ("UNREACHABLE", "SHUTTING_DOWN"):
+            self._drop(channel)
+        raise failure
+
+    def _drop(self, channel: grpc.Channel | None) -> None:
+        with self._lock:
+            if channel is self._channel:
+                self._channel = None
+        if channel:
+            channel.close()
+
+
+class _Reader:
+    """Reads a call on a thread of its own, since a blocking read has no time-out."""
+
+    def __init__(self, call: Any) -> None:
+        self._call = call
+        self._messages: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        self._room = threading.Semaphore(_READ_AHEAD)
+        self._ended = False
+        self._error: grpc.RpcError | None = None
+        threading.Thread(target=self._read, name="hearts-stream", daemon=True).start()
+
+    def take(self, silence: float) -> list[Any]:
+        """All that has come, or nothing at the end. Raises the call's error, or queue.Empty after that much silence."""
+        batch: list[Any] = []
+        while not self._ended and (not batch or not self._messages.empty()):
+            if (message := self._messages.get(timeout=silence)) is None:
+                self._ended = True
+            else:
+                batch.append(message)
+        if batch:
+            self._room.release(len(batch))
+        elif self._error:
+            raise self._error
+        return batch
+
+    def close(self) -> None:
+        self._call.cancel()
+        self._room.release(_READ_AHEAD)
+
+    def _read(self) -> None:
+        try:
+            for message in self._call:
+                self._messages.put(message)
+                self._room.acquire()
+        except grpc.RpcError as error:
+            self._error = error
+        finally:
+            self._messages.put(None)
+
+
+class AsyncGrpcLink:
+    def __init__(self, address: Address) -> None:
+        self.address = address
+        self._channel: grpc.aio.Channel | None = None
+
+    async def call(self, rpc: Rpc, request: Message, token: str | None, timeout: float) -> Message:
+        async with self._connected() as channel:
+            method = channel.unary_unary(rpc.path, type(request).SerializeToString, rpc.response.FromString)
+            response: Message = await method(request, timeout=timeout, metadata=_metadata(token))
+            return response
+
+    async def stream(self, rpc: Rpc, request: Message, token: str | None, silence: float) -> AsyncGenerator[Message]:
+        async with self._connected() as channel:
+            method = channel.unary_stream(rpc.path, type(request).SerializeToString, rpc.response.FromString)
+            call = method(request, metadata=_metadata(token))
+            try:
+                while isinstance(message := await asyncio.wait_for(call.read(), silence), Message):
+                    yield message
+            finally:
+                call.cancel()
+
+    async def close(self) -> None:
+        channel, self._channel = self._channel, None
+        if channel:
+            await channel.close()
+
+    @contextlib.asynccontextmanager
+    async def _connected(self) -> AsyncGenerator[grpc.aio.Channel]:
+        if self._channel is None and self.address.secure:
+            self._channel = grpc.aio.secure_channel(self.address.target, grpc.ssl_channel_credentials(), _OPTIONS)
+        elif self._channel is None:
+            self._channel = grpc.aio.insecure_channel(self.address.target, _OPTIONS)
+        channel = self._channel
+        try:
+            yield channel
+        except grpc.RpcError as error:
+            failure = _translated(error, self.address.text)
+        except TimeoutError:
+            failure = unreachable(self.address.text, "the stream went silent")
+        except asyncio.CancelledError:
+            # Closing a channel cancels its calls, which must not look to their callers as if they were cancelled.
+            task = asyncio.current_task()
+            if channel is self._channel or (task and task.cancelling()):
+                raise
+            failure = unreachable(self.address.text, "the connection was closed")
+        else:
+            return
+        if failure.reason in ("UNREACHABLE", "SHUTTING_DOWN") and channel is self._channel:
+            await self.close()
+        raise failure

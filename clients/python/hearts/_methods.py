@@ -1,0 +1,41 @@
+"""Every unary RPC, once for both clients. A test fails when the protos gain one that is not here."""
+
+from hearts._rpc import Method
+from hearts.v1 import advice_service_pb2 as advice
+from hearts.v1 import lobby_service_pb2 as lobby
+from hearts.v1 import match_service_pb2 as matches
+from hearts.v1 import player_service_pb2 as players
+from hearts.v1 import turn_service_pb2 as turns
+
+
+class Methods:
+    create_player = Method(players.CreatePlayerRequest, players.CreatePlayerResponse)
+    get_player = Method(players.GetPlayerRequest, players.GetPlayerResponse)
+    rename_player = Method(players.RenamePlayerRequest, players.RenamePlayerResponse)
+    replace_token = Method(players.ReplaceTokenRequest, players.ReplaceTokenResponse)
+    export_player = Method(players.ExportPlayerRequest, players.ExportPlayerResponse)
+    delete_player = Method(players.DeletePlayerRequest, players.DeletePlayerResponse)
+
+    create_match = Method(matches.CreateMatchRequest, matches.CreateMatchResponse)
+    get_invite = Method(matches.GetInviteRequest, matches.GetInviteResponse)
+    join_match = Method(matches.JoinMatchRequest, matches.JoinMatchResponse)
+    start_match = Method(matches.StartMatchRequest, matches.StartMatchResponse)
+    leave_match = Method(matches.LeaveMatchRequest, matches.LeaveMatchResponse)
+    remove_player = Method(matches.RemovePlayerRequest, matches.RemovePlayerResponse)
+    get_match = Method(matches.GetMatchRequest, matches.GetMatchResponse)
+    list_matches = Method(matches.ListMatchesRequest, matches.ListMatchesResponse)
+    pass_cards = Method(matches.PassCardsRequest, matches.PassCardsResponse)
+    play_card = Method(matches.PlayCardRequest, matches.PlayCardResponse)
+    get_record = Method(matches.GetRecordRequest, matches.GetRecordResponse)
+    say_phrase = Method(matches.SayPhraseRequest, matches.SayPhraseResponse)
+    offer_rematch = Method(matches.OfferRematchRequest, matches.OfferRematchResponse)
+    list_results = Method(matches.ListResultsRequest, matches.ListResultsResponse)
+
+    list_turns = Method(turns.ListTurnsRequest, turns.ListTurnsResponse)
+
+    list_public_matches = Method(lobby.ListPublicMatchesRequest, lobby.ListPublicMatchesResponse)
+    quick_match = Method(lobby.QuickMatchRequest, lobby.QuickMatchResponse)
+    leave_queue = Method(lobby.LeaveQueueRequest, lobby.LeaveQueueResponse)
+
+    get_hint = Method(advice.GetHintRequest, advice.GetHintResponse)
+    review_hand = Method(advice.ReviewHandRequest, advice.ReviewHandResponse)

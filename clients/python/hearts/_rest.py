@@ -1,0 +1,96 @@
+"""One address over REST. Every failure leaves here as a HeartsError."""
+
+import contextlib
+from collections.abc import AsyncGenerator, Generator, Iterator
+from typing import Any
+
+import httpx
+from google.protobuf.message import Message
+
+from hearts._addresses import Address
+from hearts._errors import unreachable
+from hearts._http import EventStream, decoded, encoded, refusal
+from hearts._rpc import Rpc
+from hearts._version import __version__
+
+# Each open stream holds a connection, so a cap would make calls queue behind watchers.
+_LIMITS = httpx.Limits(max_connections=None, max_keepalive_connections=20, keepalive_expiry=4)
+_CONNECT_WITHIN = 5.0
+
+
+def _request(address: Address, rpc: Rpc, request: Message, token: str | None, timeout: float) -> dict[str, Any]:
+    method, path, body = encoded(rpc, request)
+    headers = {"user-agent": f"hearts-python/{__version__}"}
+    if body is not None:
+        headers["content-type"] = "application/json"
+    if token:
+        headers["authorization"] = f"Bearer {token}"
+    limit = httpx.Timeout(timeout, connect=min(timeout, _CONNECT_WITHIN))
+    return {"method": method, "url": address.target + path, "content": body, "headers": headers, "timeout": limit}
+
+
+def _check(reply: httpx.Response, address: Address) -> None:
+    if reply.status_code != 200:
+        raise refusal(reply.status_code, reply.content, reply.headers.get("retry-after", ""), address.text)
+
+
+@contextlib.contextmanager
+def _translating(address: Address) -> Iterator[None]:
+    try:
+        yield
+    except httpx.TimeoutException:
+        raise unreachable(address.text, "the connection went silent") from None
+    except httpx.RequestError as error:
+        cause = "connection refused" if "refused" in str(error) else str(error).rstrip(".")
+        raise unreachable(address.text, cause or "the connection broke") from None
+
+
+class RestLink:
+    def __init__(self, address: Address) -> None:
+        self.address = address
+        self._http = httpx.Client(limits=_LIMITS)
+
+    def call(self, rpc: Rpc, request: Message, token: str | None, timeout: float) -> Message:
+        with _translating(self.address):
+            reply = self._http.request(**_request(self.address, rpc, request, token, timeout))
+        _check(reply, self.address)
+        return decoded(rpc, reply.content, self.address.text)
+
+    def stream(self, rpc: Rpc, request: Message, token: str | None, silence: float) -> Generator[Message, None, None]:
+        events, arguments = EventStream(), _request(self.address, rpc, request, token, silence)
+        with _translating(self.address), self._http.stream(**arguments) as reply:
+            if reply.status_code != 200:
+                reply.read()
+            _check(reply, self.address)
+            for chunk in reply.iter_bytes():
+                for data in events.data_in(chunk):
+                    yield decoded(rpc, data, self.address.text)
+
+    def close(self) -> None:
+        self._http.close()
+
+
+class AsyncRestLink:
+    def __init__(self, address: Address) -> None:
+        self.address = address
+        self._http = httpx.AsyncClient(limits=_LIMITS)
+
+    async def call(self, rpc: Rpc, request: Message, token: str | None, timeout: float) -> Message:
+        with _translating(self.address):
+            reply = await self._http.request(**_request(self.address, rpc, request, token, timeout))
+        _check(reply, self.address)
+        return decoded(rpc, reply.content, self.address.text)
+
+    async def stream(self, rpc: Rpc, request: Message, token: str | None, silence: float) -> AsyncGenerator[Message]:
+        events, arguments = EventStream(), _request(self.address, rpc, request, token, silence)
+        with _translating(self.address):
+            async with self._http.stream(**arguments) as reply:
+                if reply.status_code != 200:
+                    await reply.aread()
+                _check(reply, self.address)
+                async for chunk in reply.aiter_bytes():
+                    for data in events.data_in(chunk):
+                        yield decoded(rpc, data, self.address.text)
+
+    async def close(self) -> None:
+        await self._http.aclose()

@@ -1,0 +1,58 @@
+"""Where a broken stream takes up again. No I/O: both clients follow these decisions."""
+
+from typing import Any
+
+from google.protobuf.duration_pb2 import Duration
+
+from hearts._errors import HeartsError, unreachable
+from hearts.v1.match_service_pb2 import ListResultsRequest, WatchMatchRequest, WatchMatchResponse
+from hearts.v1.view_pb2 import PHASE_ABANDONED, PHASE_FINISHED
+
+# Servers send a heartbeat at least every 15 seconds.
+SILENCE = 18.0
+
+
+def results_request(after: str, follow: bool) -> ListResultsRequest:
+    """The wait is short enough that a silent connection is noticed about as soon as on a stream."""
+    return ListResultsRequest(after=after, wait=Duration(seconds=10 if follow else 0))
+
+
+class Place:
+    """A reader's place in a stream whose every message stands alone. `request` asks for the rest."""
+
+    def __init__(self, request: Any) -> None:
+        self.request = request
+        self.at_end = False
+
+    def advance(self, message: Any) -> bool:
+        """Notes a message. False if it tells the reader nothing new."""
+        return bool(message.ByteSize())
+
+    def recovers_from(self, error: HeartsError) -> bool:
+        """Whether `request` has been changed so that asking again at once will work."""
+        return False
+
+    def cut_short(self, address: str) -> HeartsError:
+        return unreachable(address, "the stream ended early")
+
+
+class MatchPlace(Place):
+    def __init__(self, match_id: str, after: str, linger: bool) -> None:
+        super().__init__(WatchMatchRequest(match_id=match_id, after=after, linger=linger))
+        self._has_view = False
+
+    def advance(self, message: WatchMatchResponse) -> bool:
+        if not message.events and not message.HasField("view"):
+            return False
+        # A reconnection opens with the view that the reader already has.
+        new = bool(message.events) or not self._has_view
+        self._has_view = True
+        self.request.after = message.events[-1].cursor if message.events else self.request.after
+        self.at_end = message.view.phase in (PHASE_FINISHED, PHASE_ABANDONED) and not self.request.linger
+        return new
+
+    def recovers_from(self, error: HeartsError) -> bool:
+        if error.reason != "HISTORY_CHANGED" or not self.request.after:
+            return False
+        self.request.after, self._has_view = "", False
+        return True

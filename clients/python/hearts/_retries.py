@@ -1,0 +1,88 @@
+"""When a call is repeated, and what makes that safe. No I/O: both clients follow these decisions."""
+
+import random
+import secrets
+import time
+from typing import Any, Generic, TypeVar
+
+from google.protobuf.message import Message
+
+from hearts._errors import HeartsError
+from hearts._rpc import Rpc
+from hearts.v1.match_service_pb2 import PassCardsRequest, PlayCardRequest
+
+Link = TypeVar("Link")
+
+ANSWER_WITHIN = 10.0
+_LONGEST_WAIT = 60.0
+_FIRST_PAUSE, _LONGEST_PAUSE = 0.05, 1.0
+_JITTER = random.SystemRandom()  # the global generator is the user's, who may have seeded it
+# The refusal that meets a repeated deletion whose first reply was lost.
+_ALREADY_GONE = {"DeletePlayer": "TOKEN_INVALID"}
+
+
+def repeatable(request: Message) -> Any:
+    """A copy of the request, with a request id if it takes one and has none."""
+    copy: Any = type(request)()
+    copy.CopyFrom(request)
+    if getattr(copy, "request_id", None) == "":
+        copy.request_id = secrets.token_urlsafe(16)
+    return copy
+
+
+def lacks_turn(request: Message) -> bool:
+    """Whether this is a move for "the open turn", which a repeat could make twice."""
+    return isinstance(request, PassCardsRequest | PlayCardRequest) and not request.turn
+
+
+def time_allowed(request: Message) -> float:
+    """How long one attempt may take: a long poll gets its wait on top."""
+    wait = getattr(request, "wait", None)
+    return ANSWER_WITHIN + (min(max(wait.seconds + wait.nanos / 1e9, 0), _LONGEST_WAIT) if wait else 0)
+
+
+class Links(Generic[Link]):
+    """One link for each address. Calls stay with the one in use until it fails."""
+
+    def __init__(self, links: list[Link]) -> None:
+        self.all = links
+        self.in_use = 0
+
+
+class Attempts(Generic[Link]):
+    """The tries of one call or stream."""
+
+    def __init__(self, links: Links[Link], retry_for: float) -> None:
+        self._links = links
+        self._retry_for = retry_for
+        self._tried = links.in_use
+        self._failures = 0
+        self._failing_since = 0.0
+
+    def next_link(self) -> Link:
+        self._tried = self._links.in_use
+        return self._links.all[self._tried]
+
+    def succeeded(self) -> None:
+        self._failures = 0
+
+    def shows_done(self, rpc: Rpc, error: HeartsError) -> bool:
+        return self._failures > 0 and _ALREADY_GONE.get(rpc.method.name) == error.reason
+
+    def pause_after(self, error: HeartsError) -> float:
+        """Seconds to wait before the next try. Raises the error if there is to be none."""
+        if error.status != "UNAVAILABLE" and error.reason != "RATE_LIMITED":
+            raise error
+        now, addresses = time.monotonic(), len(self._links.all)
+        if not self._failures:
+            self._failing_since = now
+        self._failures += 1
+        pause = min(_FIRST_PAUSE * 2 ** min(self._failures // addresses, 10), _LONGEST_PAUSE) * _JITTER.uniform(0.5, 1)
+        if error.status == "UNAVAILABLE":
+            self._links.in_use = (self._tried + 1) % addresses
+            if self._failures % addresses:
+                return 0  # every address gets its try before any waiting or giving up
+        pause = max(pause, error.retry_after or 0)
+        if now + pause > self._failing_since + self._retry_for:
+            raise error
+        return pause
