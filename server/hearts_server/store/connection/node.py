@@ -1,0 +1,76 @@
+"""The links to one server, opened when first needed."""
+
+import asyncio
+from collections.abc import Callable, Coroutine
+from typing import Any, Generic, TypeVar
+
+from hearts_server.store.connection.link import Link, Unreachable, open_link
+from hearts_server.store.connection.url import Endpoint, Login
+
+T = TypeVar("T")
+
+
+class Shared(Generic[T]):
+    """Work that is under way at most once, whoever asks for it. It outlives a caller that is cancelled."""
+
+    def __init__(self) -> None:
+        self._task: asyncio.Task[T] | None = None
+
+    def start(self, work: Callable[[], Coroutine[Any, Any, T]]) -> asyncio.Task[T]:
+        if self._task is None or self._task.done():
+            self._task = asyncio.create_task(work())
+            self._task.add_done_callback(lambda task: task.cancelled() or task.exception())
+        return self._task
+
+    async def join(self, work: Callable[[], Coroutine[Any, Any, T]]) -> T:
+        task = self.start(work)
+        await asyncio.wait([task])
+        if task.cancelled():
+            raise Unreachable("the connection was closed")
+        return task.result()
+
+    def cancel(self) -> None:
+        if self._task:
+            self._task.cancel()
+
+
+class Lane:
+    """A link that is opened again whenever it is needed and closed."""
+
+    def __init__(self, endpoint: Endpoint, login: Login) -> None:
+        self.link: Link | None = None
+        self._endpoint, self._login = endpoint, login
+        self._opening: Shared[Link] = Shared()
+
+    async def open(self) -> Link:
+        if self.link and self.link.is_open:
+            return self.link
+        link = await self._opening.join(self._open)
+        if not link.is_open:
+            raise Unreachable("it closed the connection")
+        return link
+
+    def retire(self) -> None:
+        self._opening.cancel()
+        if self.link:
+            self.link.retire()
+
+    def close(self) -> None:
+        self._opening.cancel()
+        if self.link:
+            self.link.close()
+
+    async def _open(self) -> Link:
+        link = await open_link(self._endpoint, self._login)
+        if self._login.mode == "standalone" and not link.is_primary:
+            link.close()
+            raise Unreachable("it is a read-only replica, not the primary")
+        self.link = link
+        return link
+
+
+class Node:
+    def __init__(self, endpoint: Endpoint, login: Login) -> None:
+        self.endpoint = endpoint
+        # WAIT holds up all that follows it on a link, so the scripts that wait have a lane of their own.
+        self.prompt, self.waiting = self.lanes = Lane(endpoint, login), Lane(endpoint, login)

@@ -1,0 +1,183 @@
+"""Runs a script at most once, wherever its keys are, and turns every failure into a refusal that names the cause."""
+
+import asyncio
+import contextlib
+import hashlib
+import time
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from hiredis import ReplyError
+
+from hearts_server.errors import Reason, Refusal
+from hearts_server.store.connection.link import Link, LinkError, Lost, Unreachable, open_link
+from hearts_server.store.connection.node import Node
+from hearts_server.store.connection.replication import Replication
+from hearts_server.store.connection.topology import Cluster, topology_of
+from hearts_server.store.connection.url import Target, parse
+
+PATIENCE_SECONDS = 2.0  # for how long a script that has not run is tried again
+PING_SECONDS = 1.0
+
+# Redis gives these before a script has written anything.
+_PASSING = {
+    "LOADING": "it is loading its data",
+    "BUSY": "it is busy with a long script",
+    "TRYAGAIN": "the Cluster is moving these keys",
+    "CLUSTERDOWN": "the Cluster is down",
+    "READONLY": "it is a read-only replica, not the primary",
+    "MASTERDOWN": "it is a replica that has lost its primary",
+    "NOREPLICAS": "it has fewer replicas than its min-replicas-to-write",
+}
+_LASTING = {
+    "MISCONF": "it cannot write to its disk",
+    "NOAUTH": "it wants a password",
+    "NOPERM": "its ACL forbids a command, key or channel that the server needs",
+    "UNBLOCKED": "it stopped being the primary",
+}
+
+
+class ScriptError(RuntimeError):
+    """The script itself failed: a fault in it, or a key of the wrong type."""
+
+
+class Script:
+    """Lua source. Start it with `#!lua`, so that a full Redis refuses it before its first write, not midway."""
+
+    def __init__(self, source: str) -> None:
+        self.source = source.encode()
+        self.sha = hashlib.sha1(self.source, usedforsecurity=False).hexdigest().encode()
+
+
+class Connection:
+    """Holds one link to each primary, a second if it waits for replicas, and one for each `listen`."""
+
+    def __init__(self, target: Target, wait_replicas: int) -> None:
+        self.address = target.address
+        self.clustered = target.login.mode == "cluster"
+        self._topology = topology_of(target)
+        self._replication = Replication(wait_replicas, self.clustered) if wait_replicas else None
+        self._closed = False
+
+    async def run(
+        self, script: Script, keys: Sequence[str | bytes], args: Sequence[str | bytes | int], *, durable: bool = False
+    ) -> Any:
+        """The script's reply, with strings as bytes. On a Cluster, `keys` share one hash tag and are not empty.
+
+        With `durable`, it also waits until the replicas hold all that the script wrote or saw.
+        After `STORE_UNAVAILABLE` the script has run once or not at all; after `STORE_FULL`, not at all.
+        """
+        topology, replication = self._topology, self._replication if durable else None
+        key = keys[0] if keys else b""
+        verb, body = b"EVALSHA", script.sha
+        asked: Node | None = None
+        patience: _Patience | None = None
+        while not self._closed:
+            try:
+                node = asked or topology.owner(key) or await self._find(key)
+                lane = node.waiting if replication else node.prompt
+                link = lane.link if lane.link and lane.link.is_open else await lane.open()
+                if asked:
+                    link.send(("ASKING",))
+                reply = await link.send((verb, body, len(keys), *keys, *args))
+                if type(reply) is not ReplyError:
+                    if replication:
+                        raw_key = key.encode() if isinstance(key, str) else key
+                        await replication.confirm(link, topology.touch_keys(node, raw_key))
+                    return reply
+                if verb == b"EVALSHA" and str(reply).startswith("NOSCRIPT"):
+                    verb, body = b"EVAL", script.source
+                    continue
+                asked = self._follow(node, link, str(reply))
+                cause, redirected = _PASSING["TRYAGAIN"], True
+            except Unreachable as error:
+                asked, cause, redirected = None, str(error), False
+                topology.doubt()
+            except LinkError as error:
+                topology.doubt()
+                raise _unavailable(str(error)) from None
+            patience = patience or _Patience()
+            await patience.wait(cause, redirected)
+        raise _unavailable("the connection was closed")
+
+    async def listen(self, channel: str, on_message: Callable[[bytes], None]) -> None:
+        """Runs until it is cancelled. What is published while it has no link is lost."""
+        while True:
+            with contextlib.suppress(LinkError):
+                if not self._closed:
+                    await self._subscribe(channel, on_message)
+            await asyncio.sleep(0.2)
+
+    async def close(self) -> None:
+        self._closed = True
+        self._topology.close()
+        await asyncio.sleep(0)  # Sockets close, and cancelled tasks end, on the loop's next pass.
+
+    async def _find(self, key: str | bytes) -> Node:
+        await self._topology.refresh()
+        if node := self._topology.owner(key):
+            return node
+        raise Unreachable("no node of the Cluster serves these keys")
+
+    def _follow(self, node: Node, link: Link, error: str) -> Node | None:
+        """Follows a redirection, and returns the node if it is to be asked just this once. Raises for other errors."""
+        code = error.partition(" ")[0]
+        if code in ("MOVED", "ASK") and isinstance(self._topology, Cluster):
+            named = self._topology.redirect(node, error)
+            return named if code == "ASK" else None
+        if code == "OOM":
+            raise Refusal(Reason.STORE_FULL, "Redis is out of memory, so nothing was changed. Try again later.")
+        if code in ("READONLY", "MASTERDOWN"):
+            link.retire()  # The same name may lead to the new primary by now.
+        if code in _PASSING:
+            raise Unreachable(_PASSING[code])
+        if code in _LASTING:
+            raise Lost(_LASTING[code])
+        if "non local key" in error:
+            raise Lost(_PASSING["TRYAGAIN"])
+        if "ACL failure" in error or "The user executing the script can't" in error:
+            raise Lost(_LASTING["NOPERM"])
+        raise ScriptError(error)
+
+    async def _subscribe(self, channel: str, on_message: Callable[[bytes], None]) -> None:
+        await self._topology.refresh()
+        if not (node := self._topology.any_primary()):
+            return
+        link = await open_link(node.endpoint, self._topology.login)
+        try:
+            link.on_message = on_message
+            reply = await link.send(("SUBSCRIBE", channel))
+            while type(reply) is not ReplyError and self._topology.is_primary(node) and not self._closed:
+                with contextlib.suppress(TimeoutError):
+                    async with asyncio.timeout(PING_SECONDS):
+                        await link.closed.wait()
+                reply = await link.send(("PING",))
+        finally:
+            link.close()
+
+
+class _Patience:
+    def __init__(self) -> None:
+        self._until = time.monotonic() + PATIENCE_SECONDS
+        self._pause = 0.005
+        self._free_redirections = 2  # a MOVED, then an ASK
+
+    async def wait(self, cause: str, redirected: bool) -> None:
+        if redirected and self._free_redirections:
+            self._free_redirections -= 1
+            return
+        if time.monotonic() > self._until:
+            raise _unavailable(cause)
+        await asyncio.sleep(self._pause)
+        self._pause = min(self._pause * 2, 0.2)
+
+
+def _unavailable(cause: str) -> Refusal:
+    return Refusal(Reason.STORE_UNAVAILABLE, f"Redis is unavailable: {cause}. It is safe to try again.")
+
+
+def connect(url: str, *, wait_replicas: int = 0) -> Connection:
+    """Does no network I/O. Raises ValueError, with the cause and without the password."""
+    if wait_replicas < 0:
+        raise ValueError("The number of Redis replicas to wait for cannot be negative.")
+    return Connection(parse(url), wait_replicas)
