@@ -1,0 +1,84 @@
+"""From the way that a bot is named to the way that it is run."""
+
+import os
+import re
+import shlex
+import shutil
+import sys
+from collections.abc import Callable
+from typing import Any
+
+from hearts._hosting.answers import BotError, HostedBot, printable
+from hearts._hosting.functions import FunctionBot
+from hearts._hosting.isolation import IsolatedBot
+from hearts._hosting.programs import ProgramBot
+
+_FUNCTION = re.compile(r"(?P<source>.+\.py|[\w.]+):(?P<function>[\w.]+)", re.DOTALL)
+_FORMS = "A bot is FILE.py:FUNCTION, MODULE:FUNCTION or a program's command line in quotes."
+
+
+def host(
+    bot: str | Callable[..., Any], *, limit: float | None = None, allowance: float = 60.0, echo: bool = False
+) -> HostedBot:
+    """A bot that has not started yet. Raises BotError if `bot` names nothing that could be run.
+
+    A callable is called in this process. A string gets a process of its own, which has `allowance` seconds to start and
+    then `limit` for each move, is replaced when it hangs or dies, and with `echo` has its prints shown.
+    """
+    if not isinstance(bot, str):
+        return FunctionBot(bot, getattr(bot, "__qualname__", type(bot).__name__))
+    if function := _function_in(bot):
+        # -P keeps files in the current folder from shadowing what the runner itself imports.
+        command = [sys.executable, "-P", "-m", "hearts._hosting.runner", bot, *function]
+        return IsolatedBot(bot, command, limit, allowance, echo)
+    return ProgramBot(bot, _command_in(bot), limit, allowance, echo)
+
+
+def files_in(spec: str) -> list[str]:
+    """The files that a bot's name mentions. Raises BotError."""
+    return list(filter(_is_file, (_function_in(spec) or _command_in(spec))))
+
+
+def _function_in(spec: str) -> tuple[str, str] | None:
+    if spec.endswith(".py") and _is_file(spec) and not _is_script(spec):
+        return spec, "choose"
+    match = _FUNCTION.fullmatch(spec)
+    if match is None:
+        return None
+    source = match["source"]
+    if source.endswith(".py") and not _is_file(source):
+        if " " in source and shutil.which(source.split(" ")[0]):
+            return None  # a command line whose last argument names a function
+        raise _unknown(spec, f"there is no file {source}.")
+    return source, match["function"]
+
+
+def _command_in(spec: str) -> list[str]:
+    try:
+        words = [spec] if _is_file(spec) else shlex.split(spec.replace("\\", "\\\\") if os.name == "nt" else spec)
+    except ValueError as error:
+        raise _unknown(spec, f"{str(error).lower()}.") from None
+    if not words:
+        raise BotError(f"A bot's name is empty. {_FORMS}")
+    if shutil.which(words[0]):
+        return words
+    if not _is_file(words[0]):
+        raise _unknown(spec, f"there is no program or file {words[0]}. {_FORMS}")
+    if not os.access(words[0], os.X_OK):
+        raise _unknown(spec, f"{words[0]} is not executable. Put its interpreter first, in quotes, or `chmod +x` it.")
+    return [f".{os.sep}{words[0]}", *words[1:]]
+
+
+def _is_file(path: str) -> bool:
+    return os.path.isfile(path)  # noqa: PTH113 - Path.is_file raises on a command line too long to be a file's name
+
+
+def _is_script(path: str) -> bool:
+    if os.name == "nt" or not os.access(path, os.X_OK | os.R_OK):
+        return False
+    with open(path, "rb") as file:  # noqa: PTH123
+        return file.read(2) == b"#!"
+
+
+def _unknown(spec: str, cause: str) -> BotError:
+    return BotError(printable(f"{spec} cannot be started: {cause}"))

@@ -1,0 +1,153 @@
+"""A bot in a process of its own: its clock, and its replacement when it breaks down.
+
+Many turns are sent at once, but a move's clock starts only when the move before it has been answered, so a bot is
+never late because of the load that it was given.
+"""
+
+import math
+import os
+import threading
+from abc import abstractmethod
+from collections.abc import Sequence
+from time import monotonic
+
+from hearts._hosting.answers import Answer, BotError, Fault, HostedBot
+from hearts._hosting.child import Breakdown, Child
+from hearts.v1.turn_service_pb2 import Turn
+
+# It is no use asking after this many breakdowns in a row, if the bot has never answered or they took this long.
+_BREAKDOWNS, _PATIENCE = 3, 10.0
+_LARGEST_BATCH = 1000
+
+
+class SupervisedBot(HostedBot):
+    _SILENCE = ""  # what to add when it never says anything
+
+    def __init__(self, name: str, command: Sequence[str], limit: float | None, allowance: float, echo: bool) -> None:
+        self.name, self._command, self._echo = name, command, echo
+        self._limit, self._allowance = limit or math.inf, allowance
+        self._child: Child | None = None
+        self._closed, self._lock = False, threading.Lock()
+        self._warm = False  # whether this process has answered
+        self._loading = 0.0  # how long this process took to load
+        self._start_up: float | None = None  # how long the first process took to load and answer
+        self._breakdowns, self._wasted = 0, 0.0
+
+    @abstractmethod
+    def _await_loading(self, child: Child, deadline: float) -> None:
+        """Raises Breakdown or BotError."""
+
+    @abstractmethod
+    def _encode(self, turns: Sequence[Turn]) -> bytes: ...
+
+    @abstractmethod
+    def _decode(self, line: bytes, turn: Turn, waited: float) -> Answer:
+        """Raises Breakdown."""
+
+    def start(self) -> None:
+        self._running()
+
+    def output(self) -> str:
+        child = self._child
+        return child.output() if child else ""
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            if self._child:
+                self._child.kill()
+
+    def answer(self, turns: Sequence[Turn]) -> list[Answer]:
+        answers: list[Answer] = []
+        most = _LARGEST_BATCH
+        while asked := turns[len(answers) : len(answers) + most]:
+            child, began = self._running(), monotonic()
+            done = len(answers)
+            try:
+                self._ask(child, asked, answers)
+            except Breakdown as breakdown:
+                fault = self._retire(child, breakdown, 0.0 if len(answers) > done else monotonic() - began)
+                if self.takes_batches and len(asked) > 1:
+                    most = 1  # to find the turn that did it
+                else:
+                    answers.append(Answer((), fault))
+        return answers
+
+    def _running(self) -> Child:
+        with self._lock:
+            if self._closed:
+                raise BotError(f"{self.name} has been closed.")
+            if self._child:
+                return self._child
+            # A fixed hash seed makes a Python bot go through a set of cards in the same order every time.
+            env = {"PYTHONHASHSEED": "0", "PYTHONUNBUFFERED": "1", **os.environ}
+            began = monotonic()
+            try:
+                child = self._child = Child(self._command, env, self._echo)
+            except OSError as error:
+                cause = f"cannot be started: {error.strerror}."
+                raise BotError(Fault("crashed", cause).describe(self.name)) from None
+        try:
+            self._await_loading(child, began + self._allowance + min(self._limit, self._allowance or math.inf))
+        except (Breakdown, BotError) as error:
+            child.kill()
+            self._child = None
+            if isinstance(error, BotError):
+                raise
+            raise BotError(Fault(error.kind, error.cause, child.output()).describe(self.name)) from None
+        self._warm, self._loading = False, monotonic() - began
+        self._wasted += self._loading if self._breakdowns else 0
+        return child
+
+    def _ask(self, child: Child, turns: Sequence[Turn], answers: list[Answer]) -> None:
+        child.send(self._encode(turns))
+        limit = self._limit
+        if self.takes_batches:
+            limit = min(limit * len(turns), limit + self._allowance)
+        for index, turn in enumerate(turns):
+            began = monotonic()
+            allowed = limit if self._warm else limit + self._allowance_left()
+            # A late move is a fault either way, but waiting a little for it may be quicker than loading again.
+            line = child.line(began + allowed + (self._start_up or 0.0))
+            if line is None:
+                raise Breakdown("late", f"did not answer within {allowed:.3g} s.")
+            waited = monotonic() - began
+            answer = self._decode(line, turn, waited)
+            if index == len(turns) - 1 and (extra := child.unread()):
+                raise Breakdown("rubbish", f"wrote more than one line for a turn: {excerpt(extra)}.")
+            # The bot may have been at work while its earlier answers were read, so its own clock counts too.
+            taken = max(waited, answer.seconds)
+            if taken > allowed:
+                cause = f"took {taken:.3g} s over a move; the limit is {allowed:.3g} s."
+                answer = Answer((), Fault("late", cause, child.output()), answer.seconds)
+            if not self._warm:
+                self._warm, answer = True, answer._replace(seconds=0.0)
+                self._start_up = self._start_up or self._loading + waited
+            self._breakdowns, self._wasted = 0, 0.0
+            answers.append(answer)
+
+    def _allowance_left(self) -> float:
+        left = max(self._allowance - self._loading, 0.0)
+        # Once we know how long it needs, a bot that hangs again at once does not get the whole allowance to do it in.
+        return left if self._start_up is None else min(left, 3 * self._start_up + 2)
+
+    def _retire(self, child: Child, breakdown: Breakdown, seconds: float) -> Fault:
+        """Ends the process, so that the next turn starts another. Raises BotError if that would be no use."""
+        child.kill()
+        self._child, self._breakdowns, self._wasted = None, self._breakdowns + 1, self._wasted + seconds
+        cause, never_answered = breakdown.cause, self._start_up is None
+        if self._closed:
+            raise BotError(f"{self.name} has been closed.")
+        if never_answered and breakdown.kind == "late":
+            cause += f" That includes its allowance for starting up.{self._SILENCE}"
+        elif self._breakdowns >= _BREAKDOWNS and (never_answered or self._wasted >= _PATIENCE):
+            cause += f" It has failed {self._breakdowns} times in a row, started afresh each time."
+        else:
+            return Fault(breakdown.kind, cause, child.output())
+        self._breakdowns, self._wasted = 0, 0.0
+        raise BotError(Fault(breakdown.kind, cause, child.output()).describe(self.name))
+
+
+def excerpt(line: bytes) -> str:
+    text = line[:400].decode(errors="replace").strip()
+    return repr(text if len(text) <= 100 else text[:100] + "…")
