@@ -1,0 +1,1 @@
+"""Bots against bots on one machine, and the statistics that the server's tournaments share."""
