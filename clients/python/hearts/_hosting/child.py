@@ -72,18 +72,21 @@ class Child:
     def output(self) -> str:
         return "\n".join(self._errors.decode(errors="replace").splitlines()[-_KEPT_LINES:])
 
-    def kill(self) -> None:
+    def kill(self, grace: float = 0.0) -> None:
+        """Closes its input first. One that ends within `grace` seconds of that gets to finish writing its files."""
         with self._killing:
             if self._killed:
                 return
             self._killed = True
+            self._unsent.put(b"")
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                self._process.wait(grace)
             if sys.platform == "win32":
                 subprocess.run(["taskkill", "/F", "/T", "/PID", str(self._process.pid)], capture_output=True)
             else:
                 with contextlib.suppress(ProcessLookupError, PermissionError):
                     os.killpg(self._process.pid, signal.SIGKILL)
             self._process.wait()
-            self._unsent.put(b"")
             self._error_reader.join(1)
 
     def _ending(self) -> str:

@@ -6,6 +6,7 @@ import shlex
 import shutil
 import sys
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from hearts._hosting.answers import BotError, HostedBot, printable
@@ -35,8 +36,14 @@ def host(
 
 
 def files_in(spec: str) -> list[str]:
-    """The files that a bot's name mentions. Raises BotError."""
-    return list(filter(_is_file, (_function_in(spec) or _command_in(spec))))
+    """The bot's own code, as far as its name shows: its file, its program, or an interpreter's script.
+
+    Other arguments are left out, since they may be files that it writes. Raises BotError.
+    """
+    if function := _function_in(spec):
+        return list(filter(_is_file, function[:1]))
+    words = _command_in(spec)
+    return list(filter(_is_file, words[1:2] if shutil.which(Path(words[0]).name) else words[:1]))
 
 
 def _function_in(spec: str) -> tuple[str, str] | None:
@@ -76,7 +83,7 @@ def _is_file(path: str) -> bool:
 def _is_script(path: str) -> bool:
     if os.name == "nt" or not os.access(path, os.X_OK | os.R_OK):
         return False
-    with open(path, "rb") as file:  # noqa: PTH123
+    with Path(path).open("rb") as file:
         return file.read(2) == b"#!"
 
 

@@ -55,7 +55,7 @@ class SupervisedBot(HostedBot):
         with self._lock:
             self._closed = True
             if self._child:
-                self._child.kill()
+                self._child.kill(grace=1.0)
 
     def answer(self, turns: Sequence[Turn]) -> list[Answer]:
         answers: list[Answer] = []
@@ -101,7 +101,7 @@ class SupervisedBot(HostedBot):
 
     def _ask(self, child: Child, turns: Sequence[Turn], answers: list[Answer]) -> None:
         child.send(self._encode(turns))
-        limit = self._limit
+        limit, starting_up = self._limit, 0 if self._warm else len(turns) if self.takes_batches else 1
         if self.takes_batches:
             limit = min(limit * len(turns), limit + self._allowance)
         for index, turn in enumerate(turns):
@@ -121,10 +121,9 @@ class SupervisedBot(HostedBot):
                 cause = f"took {taken:.3g} s over a move; the limit is {allowed:.3g} s."
                 answer = Answer((), Fault("late", cause, child.output()), answer.seconds)
             if not self._warm:
-                self._warm, answer = True, answer._replace(seconds=0.0)
-                self._start_up = self._start_up or self._loading + waited
+                self._warm, self._start_up = True, self._start_up or self._loading + waited
             self._breakdowns, self._wasted = 0, 0.0
-            answers.append(answer)
+            answers.append(answer._replace(seconds=0.0) if index < starting_up else answer)
 
     def _allowance_left(self) -> float:
         left = max(self._allowance - self._loading, 0.0)

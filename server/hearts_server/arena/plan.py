@@ -1,0 +1,73 @@
+"""What a run plays. Everything about deal n follows from the plan and n, so any process can play any deal."""
+
+import struct
+from hashlib import shake_256
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from hearts_server.arena.rotations import rotations
+from hearts_server.rules.deal import Deal, digest, shuffled
+from hearts_server.rules.house import Rules
+
+MOVES_PER_SEAT = 14
+_SEEDS = struct.Struct(f"<{4 * MOVES_PER_SEAT}I")
+
+
+class ArenaError(Exception):
+    """The run cannot start or go on. The message is for the user."""
+
+
+class Plan(Struct, frozen=True):
+    """`bots` are the four at a table, or five for a comparison: the new, the old, and the three that both face.
+
+    An entrant is a row of the standings. A name given twice is one entrant, but the two compared are each their own.
+    """
+
+    bots: tuple[str, ...]
+    seed: str
+    rules: Rules = Rules()
+    move_limit: float = 2.0
+    allowance: float = 30.0
+
+    @property
+    def is_comparison(self) -> bool:
+        return len(self.bots) == 5
+
+    @property
+    def entrants(self) -> tuple[str, ...]:
+        apart = 2 if self.is_comparison else 0
+        return (*self.bots[:apart], *dict.fromkeys(self.bots[apart:]))
+
+    @property
+    def tables(self) -> list[list[int]]:
+        """The entrants who play each deal together."""
+        if not self.is_comparison:
+            return [[self.entrants.index(bot) for bot in self.bots]]
+        field = [self.entrants.index(bot, 2) for bot in self.bots[2:]]
+        return [[0, *field], [1, *field]]
+
+    @property
+    def hands_per_deal(self) -> list[int]:
+        """By entrant."""
+        return [4 * sum(table.count(entrant) for table in self.tables) for entrant in range(len(self.entrants))]
+
+    def seatings(self, number: int) -> list[tuple[int, ...]]:
+        cycle = len(self.rules.pass_cycle)
+        return [seating for table in self.tables for seating in rotations(table, number, cycle)]
+
+    def deal(self, number: int) -> Deal:
+        return shuffled(digest(f"deals:{self.seed}"), number + 1)
+
+    def rules_of(self, number: int) -> Rules:
+        """Each hand is shown as the first of a match, so the pass cycle is turned to start at its direction."""
+        cycle = self.rules.pass_cycle
+        start = number % len(cycle)
+        return replace(self.rules, pass_cycle=cycle[start:] + cycle[:start])
+
+    def move_seeds(self, number: int) -> tuple[int, ...]:
+        """One for each move of each seat. They go with the cards, not the bot, so that this luck is duplicated too."""
+        return _SEEDS.unpack(shake_256(f"moves:{number}:{self.seed}".encode()).digest(_SEEDS.size))
+
+    def match_id(self, number: int, replay: int) -> str:
+        return digest(f"match:{number}:{replay}:{self.seed}")[:20]
