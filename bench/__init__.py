@@ -1,0 +1,1 @@
+"""Benchmarks. `scripts/bench` runs the one that compares the server with its peers."""

@@ -1,0 +1,84 @@
+"""`scripts/bench`: measures the server beside its peers."""
+
+import resource
+import signal
+import subprocess
+import sys
+import time
+from fnmatch import fnmatchcase
+
+import click
+
+from bench.hosts import PEERS
+from bench.plan import Plan
+from bench.processes import ROOT, BenchError
+from bench.report import between_markers, markdown
+from bench.results import Results
+from bench.scenarios import NEED_PEERS, SCENARIOS
+
+PAGE = ROOT / "docs" / "performance.md"
+OPEN_FILES = 16_384
+
+
+@click.command(epilog=f"Scenarios: {', '.join(SCENARIOS)}.")
+@click.argument("patterns", nargs=-1, metavar="[SCENARIO]...")
+@click.option(
+    "--runs", type=click.IntRange(1, 25), default=5, show_default=True, help="Report the median of this many."
+)
+@click.option("--hands", type=click.IntRange(1, 500), help="Cut matches short after this many hands.")
+@click.option("--scale", type=click.FloatRange(0, 2, min_open=True), default=1.0, help="Times the tables and watchers.")
+@click.option("--profile", is_flag=True, help="Sample our server with py-spy, into build/profiles.")
+@click.option("--write", is_flag=True, help="Also rewrite the tables in docs/performance.md. Needs every scenario.")
+def main(patterns: tuple[str, ...], runs: int, hands: int | None, scale: float, profile: bool, write: bool) -> None:
+    """Measures the server beside boardgame.io and Colyseus, and prints Markdown.
+
+    Runs every scenario, or those named; 'play-*' names several.
+    """
+    for pattern in patterns:
+        if not any(fnmatchcase(name, pattern) for name in SCENARIOS):
+            raise click.UsageError(f"No scenario is called {pattern!r}. Choose from {', '.join(SCENARIOS)}.")
+    names = [name for name in SCENARIOS if any(fnmatchcase(name, pattern) for pattern in patterns or "*")]
+    if write and (len(names) < len(SCENARIOS) or scale != 1 or profile):
+        raise click.UsageError("--write needs every scenario, at full scale and without --profile.")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the servers are ended too
+    plan, results = Plan(runs, hands or 0, scale, profile), Results()
+    try:
+        if NEED_PEERS.intersection(names):
+            _install_peers()
+    except (OSError, subprocess.CalledProcessError) as error:
+        raise click.ClickException(f"The peers need Node 20 or later, with npm: {error}") from None
+    _allow_open_files()
+    failed = [name for name in names if not _run(name, plan, results)]
+    click.echo(text := markdown(results, plan))
+    if failed:
+        raise click.ClickException(f"Not measured: {', '.join(failed)}.")
+    if write:
+        PAGE.write_text(between_markers(PAGE.read_text(), text))
+
+
+def _run(name: str, plan: Plan, results: Results) -> bool:
+    start = time.monotonic()
+    try:
+        SCENARIOS[name](name, plan, results)
+    except (BenchError, OSError) as error:
+        click.echo(f"{name}: {error}", err=True)
+        return False
+    click.echo(f"{name}: took {time.monotonic() - start:.0f} s", err=True)
+    return True
+
+
+def _install_peers() -> None:
+    installed = PEERS / "node_modules" / ".package-lock.json"
+    if not installed.exists() or installed.stat().st_mtime < (PEERS / "package-lock.json").stat().st_mtime:
+        subprocess.run(["npm", "ci", "--ignore-scripts"], cwd=PEERS, stdout=sys.stderr, check=True)
+
+
+def _allow_open_files() -> None:
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = OPEN_FILES if hard == resource.RLIM_INFINITY else min(OPEN_FILES, hard)
+    if 0 <= soft < wanted:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+
+
+if __name__ == "__main__":
+    main(prog_name="scripts/bench")

@@ -1,0 +1,68 @@
+"""What the server holds and uses while nobody moves."""
+
+import sys
+import time
+
+import redis
+
+from bench.hosts import Replica, replica
+from bench.orders import Create, Play
+from bench.plan import Plan, turns_in
+from bench.processes import HOST, BenchError, cpu_seconds, resident_bytes, running
+from bench.results import Results
+from bench.rounds import measure
+from bench.seats import seated
+from hearts_server.rules.house import HIGHEST_TARGET
+
+HANDS = 12  # a little more than random bots need to reach 100
+WATCHERS, WATCHED_MATCHES = 5_000, 1_000
+IDLE_SECONDS = 10
+
+
+def redis_bytes(name: str, plan: Plan, results: Results) -> None:
+    """Every key in Redis, shared out among the matches. Each has four players of its own, who are counted too."""
+    tables = plan.scaled(50)
+    with replica("stream-each") as host, seated(host.bots) as seats:
+        empty = _stored_bytes(host)
+        measure(host, seats, Play(last_turn=turns_in(HANDS) - 1), Create(tables, HANDS, HIGHEST_TARGET))
+        results.figures["playing-bytes"] = (_stored_bytes(host) - empty) / tables
+        measure(host, seats, Play())
+        results.figures["finished-bytes"] = (_stored_bytes(host) - empty) / tables
+
+
+def _stored_bytes(host: Replica) -> int:
+    time.sleep(1)  # the lists that refer to a match are brought up to date after its last move is answered
+    with redis.Redis(HOST, host.redis_port) as store:
+        return sum(store.memory_usage(key, samples=0) or 0 for key in set(store.scan_iter(count=1_000)))
+
+
+def idle_watchers(way: str, name: str, plan: Plan, results: Results) -> None:
+    """How much the replica grows when spectators connect to matches in play."""
+    count = plan.scaled(WATCHERS)
+    with replica() as host, seated(host.bots) as seats:
+        match_ids = seats.sit(Create(plan.scaled(WATCHED_MATCHES)))
+        measure(host, seats, Play(last_turn=1))
+        before, address = resident_bytes([host.server]), host.http if way == "sse" else host.grpc
+        with running([sys.executable, "-m", "bench.bots.watchers", way, address, str(count)]) as watchers:
+            assert watchers.stdin and watchers.stdout
+            watchers.stdin.write(" ".join(match_ids).encode() + b"\n")
+            watchers.stdin.flush()
+            watchers.stdout.readline()
+            results.figures[f"{name}-cpu"] = _share_of_a_core(host, plan)
+            results.figures[name] = (resident_bytes([host.server]) - before) / count
+            if watchers.poll() is not None:
+                raise BenchError("The watchers failed, for the reason above.")
+
+
+def idle_replica(name: str, plan: Plan, results: Results) -> None:
+    with replica() as host:
+        with seated(host.bots) as seats:
+            measure(host, seats, Play(last_turn=1), Create(plan.scaled(50)))
+        time.sleep(1)
+        results.figures[name] = _share_of_a_core(host, plan)
+
+
+def _share_of_a_core(host: Replica, plan: Plan) -> float:
+    cpu, start = cpu_seconds([host.server]), time.monotonic()
+    time.sleep(plan.scaled(IDLE_SECONDS))
+    return (cpu_seconds([host.server]) - cpu) / (time.monotonic() - start)

@@ -1,0 +1,87 @@
+"""The servers under test, each started afresh on loopback."""
+
+import sys
+import tempfile
+import urllib.request
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from shutil import which
+
+from prometheus_client.parser import text_string_to_metric_families
+
+from bench.processes import HOST, ROOT, free_port, serving
+
+PEERS = ROOT / "bench" / "peers"
+MOVES, BATCHES = "hearts_moves_total", "hearts_store_batches_total"
+
+# Every limit is still checked. These are raised so that one address may bring thousands of players and tables.
+_LIMITS = ("--new-players-per-hour",)
+
+
+@dataclass
+class Host:
+    server: int  # a process id
+    bots: list[str]  # the command for a bot process, short of its seat
+
+
+@dataclass
+class Replica(Host):
+    redis: int = field(kw_only=True)  # a process id
+    redis_port: int = field(kw_only=True)
+    grpc: str = field(kw_only=True)
+    http: str = field(kw_only=True)
+
+    def counters(self) -> dict[str, float]:
+        """Each of `/metrics`, summed over its labels."""
+        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        with direct.open(f"http://{self.http}/metrics", timeout=60) as reply:
+            families = text_string_to_metric_families(reply.read().decode())
+        totals: dict[str, float] = {}
+        for sample in (sample for family in families for sample in family.samples):
+            totals[sample.name] = totals.get(sample.name, 0) + sample.value
+        return totals
+
+
+@contextmanager
+def peer(name: str) -> Iterator[Host]:
+    """`name` is a folder of `peers`."""
+    port = free_port()
+    with _folder() as folder, serving(["node", f"{PEERS}/{name}/server.js", str(port)], port, folder / "log") as pid:
+        yield Host(pid, ["node", f"{PEERS}/{name}/bot.js", f"{HOST}:{port}"])
+
+
+@contextmanager
+def empty_call() -> Iterator[Host]:
+    port, module = free_port(), [sys.executable, "-m", "bench.empty_call"]
+    with _folder() as folder, serving([*module, "serve", f"{HOST}:{port}"], port, folder / "log") as pid:
+        yield Host(pid, [*module, "call", f"{HOST}:{port}"])
+
+
+@contextmanager
+def replica(way: str = "stream", fsync: str = "everysec") -> Iterator[Replica]:
+    """`hearts serve` with one worker, and a Redis of its own. `way` is one of `bots.seat.WAYS`."""
+    redis_port, grpc_port, http_port = free_port(), free_port(), free_port()
+    grpc, http = f"{HOST}:{grpc_port}", f"{HOST}:{http_port}"
+    with _folder() as folder:
+        store = [which("redis-server") or which("valkey-server") or "redis-server", "--bind", HOST]
+        store += ["--port", str(redis_port), "--dir", str(folder), "--save", "", "--maxmemory-policy", "noeviction"]
+        store += ["--appendonly", "yes", "--appendfsync", fsync]
+        serve = [str(Path(sys.executable).with_name("hearts")), "serve", "--redis", f"redis://{HOST}:{redis_port}"]
+        serve += ["--grpc-port", str(grpc_port), "--http-port", str(http_port)]
+        serve += [word for limit in _LIMITS for word in (limit, "1000000")]
+        with (
+            serving(store, redis_port, folder / "redis.log") as redis,
+            serving(serve, http_port, folder / "log") as pid,
+        ):
+            bots = [sys.executable, "-m", "bench.bots.seat", way, grpc, http]
+            yield Replica(pid, bots, redis=redis, redis_port=redis_port, grpc=grpc, http=http)
+
+
+@contextmanager
+def _folder() -> Iterator[Path]:
+    """Inside the project, because `/tmp` is often memory, where `fsync` costs nothing."""
+    (ROOT / "build").mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix="bench-", dir=ROOT / "build", ignore_cleanup_errors=True) as name:
+        yield Path(name)

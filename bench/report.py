@@ -1,0 +1,94 @@
+"""Results as Markdown."""
+
+import os
+import platform
+import re
+import subprocess
+from collections.abc import Iterable
+from contextlib import suppress
+from importlib.metadata import version
+from pathlib import Path
+from statistics import median
+
+from bench.plan import Plan
+from bench.processes import BenchError
+from bench.results import Results, Row
+from bench.targets import TARGETS
+
+START, END = "<!-- bench: start -->", "<!-- bench: end -->"
+
+_COLUMNS = ["Server", "Tables", "CPU µs per move (range)", "Redis's part", "Moves/s", "Moves per batch", "Memory MB"]
+_PACED_COLUMNS = ["Paced: moves/s", "p50 ms", "p99 ms", "CPU µs per move"]
+
+
+def markdown(results: Results, plan: Plan) -> str:
+    parts = [_conditions(plan)]
+    if results.rows:
+        parts.append(_table(_COLUMNS + _PACED_COLUMNS, map(_cells, results.rows.values())))
+    if verdicts := _verdicts(results):
+        parts.append(_table(["Target", "Measured", "At most", "Verdict"], verdicts))
+    return "\n\n".join(parts)
+
+
+def between_markers(page: str, text: str) -> str:
+    before, _, rest = page.partition(START)
+    _, end, after = rest.partition(END)
+    if not end:
+        raise BenchError(f"The page has no {START} followed by {END}.")
+    return f"{before}{START}\n{text}\n{END}{after}"
+
+
+def _cells(row: Row) -> list[str]:
+    rounds, costs = row.rounds, [round.microseconds for round in row.rounds]
+    stored = rounds[0].batches > 0
+    cells = [
+        row.label,
+        f"{row.tables:,}",
+        f"**{row.microseconds:.0f}** ({min(costs):.0f}–{max(costs):.0f})",
+        f"{median(1e6 * round.redis_cpu / round.moves for round in rounds):.0f}" if stored else "",
+        f"{median(round.moves / round.seconds for round in rounds):,.0f}",
+        f"{median(round.moves / round.batches for round in rounds):.1f}" if stored else "",
+        f"{row.resident / 1e6:.0f}",
+    ]
+    if not (paced := row.paced):
+        return cells + [""] * len(_PACED_COLUMNS)
+    latencies = [f"{1e3 * paced.latency(percentile):.1f}" for percentile in (50, 99)]
+    return [*cells, f"{paced.moves / paced.seconds:,.0f}", *latencies, f"{paced.microseconds:.0f}"]
+
+
+def _verdicts(results: Results) -> list[list[str]]:
+    lines = []
+    for target in TARGETS:
+        with suppress(KeyError):
+            value = target.read(results)
+            line = [target.label, f"{value:.{2 if target.unit == '×' else 1}f}{target.unit}", "", ""]
+            if target.most is not None:
+                line[2:] = f"{target.most:g}{target.unit}", "met" if value <= target.most else "**missed**"
+            lines.append(line)
+    return lines
+
+
+def _table(columns: list[str], lines: Iterable[list[str]]) -> str:
+    rule = ["---"] + ["--:"] * (len(columns) - 1)
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in (columns, rule, *lines))
+
+
+def _conditions(plan: Plan) -> str:
+    software = [f"Python {platform.python_version()}", f"grpcio {version('grpcio')}"]
+    for name, program in (("Redis", "redis-server"), ("Node", "node")):
+        with suppress(FileNotFoundError):
+            said = subprocess.run([program, "--version"], capture_output=True, text=True).stdout
+            software += [f"{name} {number}" for number in re.findall(r"\d+\.\d+\.\d+", said)[:1]]
+    text = f"Medians of {plan.runs} runs" if plan.runs > 1 else "One run"
+    text += f" on {os.cpu_count()} cores ({_processor()}), {platform.system()}, {', '.join(software)}."
+    if plan.hands:
+        text += f" Matches were cut short after hand {plan.hands}."
+    if plan.scale != 1:
+        text += f" Tables and watchers were scaled by {plan.scale:g}, so the verdicts do not count."
+    return text
+
+
+def _processor() -> str:
+    with suppress(OSError, IndexError):
+        return str(re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())[0])
+    return platform.machine()

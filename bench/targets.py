@@ -1,0 +1,41 @@
+"""What the server aims for, and whether a set of results meets it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from bench.results import Results
+
+
+@dataclass(frozen=True)
+class Target:
+    label: str
+    read: Callable[[Results], float]  # raises KeyError if a scenario that it needs was not run
+    unit: str
+    most: float | None = None  # none for a figure that is only reported
+
+
+def _ratio(ours: str, other: str) -> Callable[[Results], float]:
+    return lambda results: results.rows[ours].microseconds / results.rows[other].microseconds
+
+
+def _figure(name: str, factor: float) -> Callable[[Results], float]:
+    return lambda results: results.figures[name] * factor
+
+
+TARGETS = [
+    Target("`Play` to boardgame.io, 200 tables", _ratio("play-200", "boardgame-200"), "×", 0.25),
+    Target("`Play` to Colyseus, 200 tables", _ratio("play-200", "colyseus-200"), "×", 1),
+    Target("`Play` to Colyseus, 50 tables", _ratio("play-50", "colyseus-50"), "×"),
+    Target("`Play` with a stream for each seat to Colyseus, 50 tables", _ratio("play-each-50", "colyseus-50"), "×"),
+    Target("REST to boardgame.io, 50 tables", _ratio("rest-50", "boardgame-50"), "×", 1),
+    Target("Unary gRPC to the empty call, 50 tables", _ratio("unary-50", "empty-call"), "×", 2),
+    Target("10,000 open tables to 1,000", _ratio("open-10000", "open-1000"), "×", 1.3),
+    Target("Late in a long match to early (no growth, give or take a tenth)", _ratio("late", "early"), "×", 1.1),
+    Target("Redis for a match in play", _figure("playing-bytes", 1e-3), " KB", 16),
+    Target("Redis for a finished match", _figure("finished-bytes", 1e-3), " KB", 4),
+    Target("Replica memory for each of 5,000 idle watchers, SSE", _figure("watchers-sse", 1e-3), " KB", 50),
+    Target("Replica memory for each of 5,000 idle watchers, gRPC", _figure("watchers-grpc", 1e-3), " KB", 50),
+    Target("CPU of an idle replica", _figure("idle", 100), "% of a core", 2),
+    Target("CPU of a replica with 5,000 idle watchers, SSE", _figure("watchers-sse-cpu", 100), "% of a core"),
+    Target("CPU of a replica with 5,000 idle watchers, gRPC", _figure("watchers-grpc-cpu", 100), "% of a core"),
+]

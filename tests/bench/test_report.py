@@ -1,0 +1,33 @@
+import pytest
+
+from bench.orders import Timing
+from bench.plan import Plan
+from bench.processes import ROOT, BenchError
+from bench.report import END, START, between_markers, markdown
+from bench.results import Results, Row
+from bench.rounds import Round, latencies_of
+
+
+def row(*microseconds, redis=0):
+    return Row("A server", 200, [Round(10**6, 1, cpu, redis) for cpu in microseconds], 0)
+
+
+def test_a_target_compares_medians_with_redis_counted_in():
+    rows = {"play-200": row(30, 40, 900, redis=10), "boardgame-200": row(200), "colyseus-200": row(40)}
+    text = markdown(Results(rows), Plan())
+    assert "| `Play` to boardgame.io, 200 tables | 0.25× | 0.25× | met |" in text
+    assert "| `Play` to Colyseus, 200 tables | 1.25× | 1× | **missed** |" in text
+    assert "REST" not in text
+
+
+def test_latency_runs_from_a_card_to_the_next_turn_of_the_same_hand_and_table():
+    timings = [Timing(0, 150, 1, 2), Timing(0, 151, 5, 6), Timing(0, 200, 7, 8), Timing(1, 151, 9, 10)]
+    assert latencies_of(timings) == [3]
+
+
+def test_rewriting_the_page_changes_only_what_is_between_the_markers():
+    page = (ROOT / "docs/performance.md").read_text()
+    before, after = page.split(START)[0], page.split(END)[1]
+    assert between_markers(page, "new") == f"{before}{START}\nnew\n{END}{after}"
+    with pytest.raises(BenchError):
+        between_markers(before, "new")
