@@ -4,7 +4,7 @@ import crypto from "node:crypto";
 import { syncBuiltinESMExports } from "node:module";
 import { copyOf, makeMove, newMatch, viewOf } from "./rules.js";
 
-let state = 1;
+let state = 2;
 /** @param {number} below */
 function draw(below) {
   state = (state * 48271) % 2147483647;

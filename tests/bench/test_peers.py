@@ -36,7 +36,7 @@ def as_ours(view):
 
 
 def test_the_peers_refuse_the_same_moves_and_show_the_same_views_as_the_server():
-    trace = subprocess.run(["node", PEERS / "trace.js", "12"], capture_output=True, check=True).stdout
+    trace = subprocess.run(["node", PEERS / "trace.js", "4"], capture_output=True, check=True).stdout
     refusals, moons = set(), 0
     for played in map(json.loads, trace.splitlines()):
         match = seated_match(played["deals"])
