@@ -1,0 +1,91 @@
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"log"
+	"net/http"
+	"strings"
+	"time"
+)
+
+type object = map[string]any
+
+// refusal is an answer that repeating the call would not change.
+type refusal struct{ error }
+
+// client calls one of its servers, and moves on to the next when that one fails.
+type client struct {
+	servers []string
+	token   string
+	http    http.Client
+}
+
+func newClient(servers []string, token string) *client {
+	transport := http.DefaultTransport.(*http.Transport).Clone()
+	transport.MaxIdleConnsPerHost = 100 // one for each turn of a page
+	return &client{servers, token, http.Client{Transport: transport, Timeout: 5 * time.Second}}
+}
+
+// call makes one attempt: a POST of body, or without one a GET.
+func (c *client) call(path string, body object, reply any) error {
+	method, content := http.MethodGet, &bytes.Buffer{}
+	if body != nil {
+		method = http.MethodPost
+		if err := json.NewEncoder(content).Encode(body); err != nil {
+			return refusal{err}
+		}
+	}
+	request, err := http.NewRequest(method, strings.TrimSuffix(c.servers[0], "/")+path, content)
+	if err != nil {
+		return refusal{err}
+	}
+	request.Header.Set("Content-Type", "application/json")
+	if c.token != "" {
+		request.Header.Set("Authorization", "Bearer "+c.token)
+	}
+	response, err := c.http.Do(request)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	data, err := io.ReadAll(response.Body)
+	if err != nil {
+		return err
+	}
+	if response.StatusCode == http.StatusOK {
+		return json.Unmarshal(data, reply)
+	}
+	var failure struct{ Error struct{ Message string } }
+	if json.Unmarshal(data, &failure) != nil || failure.Error.Message == "" {
+		failure.Error.Message = response.Status // from a proxy
+	}
+	err = errors.New(failure.Error.Message)
+	if response.StatusCode == http.StatusTooManyRequests || response.StatusCode >= 500 {
+		return err
+	}
+	return refusal{err}
+}
+
+// retry repeats attempt until it succeeds. A refusal ends the program.
+func (c *client) retry(attempt func() error) {
+	pause := time.Duration(0)
+	for err := attempt(); err != nil; err = attempt() {
+		if errors.As(err, &refusal{}) {
+			log.Fatal(err)
+		}
+		log.Printf("%s: %v; trying again", c.servers[0], err)
+		c.servers = append(c.servers[1:], c.servers[0])
+		if pause < time.Second {
+			pause += 100 * time.Millisecond
+		}
+		time.Sleep(pause)
+	}
+}
+
+// must calls until it has a reply.
+func (c *client) must(path string, body object, reply any) {
+	c.retry(func() error { return c.call(path, body, reply) })
+}

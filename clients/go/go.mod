@@ -1,0 +1,3 @@
+module hearts/starter
+
+go 1.19
