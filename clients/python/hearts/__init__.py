@@ -1,27 +1,53 @@
 """The Python client of a Hearts server. What is named here, and the messages in `hearts.v1`, are the public API."""
 
-from hearts._async_client import AsyncClient
-from hearts._client import Client
-from hearts._errors import HeartsError
-from hearts._version import __version__
-from hearts.v1.match_pb2 import Match, MatchResult
-from hearts.v1.rules_pb2 import Rules
-from hearts.v1.turn_service_pb2 import Turn
-from hearts.v1.view_pb2 import PHASE_ABANDONED, PHASE_FINISHED, PHASE_PASSING, PHASE_PLAYING, PHASE_WAITING, View
+from importlib import import_module
+from typing import TYPE_CHECKING
 
-__all__ = [
-    "PHASE_ABANDONED",
-    "PHASE_FINISHED",
-    "PHASE_PASSING",
-    "PHASE_PLAYING",
-    "PHASE_WAITING",
-    "AsyncClient",
-    "Client",
-    "HeartsError",
-    "Match",
-    "MatchResult",
-    "Rules",
-    "Turn",
-    "View",
-    "__version__",
-]
+from hearts._version import __version__ as __version__
+
+# Every bot's process imports this package, and most never call a server, so each name is loaded on first use.
+_HOMES = {
+    "AsyncClient": "_async_client",
+    "BotError": "_hosting",
+    "Client": "_client",
+    "HeartsError": "_errors",
+    "Match": "v1.match_pb2",
+    "MatchResult": "v1.match_pb2",
+    "PHASE_ABANDONED": "v1.view_pb2",
+    "PHASE_FINISHED": "v1.view_pb2",
+    "PHASE_PASSING": "v1.view_pb2",
+    "PHASE_PLAYING": "v1.view_pb2",
+    "PHASE_WAITING": "v1.view_pb2",
+    "Rules": "v1.rules_pb2",
+    "Turn": "v1.turn_service_pb2",
+    "View": "v1.view_pb2",
+    "batch": "_hosting",
+}
+
+if TYPE_CHECKING:
+    from hearts._async_client import AsyncClient as AsyncClient
+    from hearts._client import Client as Client
+    from hearts._errors import HeartsError as HeartsError
+    from hearts._hosting import BotError as BotError
+    from hearts._hosting import batch as batch
+    from hearts.v1.match_pb2 import Match as Match
+    from hearts.v1.match_pb2 import MatchResult as MatchResult
+    from hearts.v1.rules_pb2 import Rules as Rules
+    from hearts.v1.turn_service_pb2 import Turn as Turn
+    from hearts.v1.view_pb2 import PHASE_ABANDONED as PHASE_ABANDONED
+    from hearts.v1.view_pb2 import PHASE_FINISHED as PHASE_FINISHED
+    from hearts.v1.view_pb2 import PHASE_PASSING as PHASE_PASSING
+    from hearts.v1.view_pb2 import PHASE_PLAYING as PHASE_PLAYING
+    from hearts.v1.view_pb2 import PHASE_WAITING as PHASE_WAITING
+    from hearts.v1.view_pb2 import View as View
+else:
+    __all__ = list(_HOMES)
+
+    def __getattr__(name):
+        if name not in _HOMES:
+            raise AttributeError(f"module 'hearts' has no attribute {name!r}")
+        globals()[name] = getattr(import_module(f"hearts.{_HOMES[name]}"), name)
+        return globals()[name]
+
+    def __dir__():
+        return [*__all__, "__version__"]

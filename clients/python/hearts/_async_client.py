@@ -3,21 +3,25 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import AsyncGenerator, Sequence
+from collections.abc import AsyncGenerator, Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import aclosing
+from functools import partial
 from typing import TYPE_CHECKING, Any, Self
 
 from google.protobuf.message import Message
 
 from hearts import _resuming
 from hearts._addresses import Address
-from hearts._errors import HeartsError
-from hearts._resuming import MatchPlace, Place, results_request
+from hearts._client import Client
+from hearts._errors import HeartsError, unreachable
+from hearts._resuming import MatchPlace, Place, TournamentPlace, results_request
 from hearts._retries import lacks_turn, repeatable, time_allowed
 from hearts._rpc import rpc_of
 from hearts._session import Session
 from hearts.v1.match_pb2 import MatchResult
 from hearts.v1.match_service_pb2 import WatchMatchResponse
+from hearts.v1.tournament_service_pb2 import WatchTournamentResponse
 
 if TYPE_CHECKING:
     from hearts._grpc import AsyncGrpcLink
@@ -41,6 +45,7 @@ class AsyncClient(Session["AsyncGrpcLink | AsyncRestLink"]):
         self, server: str | Sequence[str] | None = None, token: str | None = None, *, retry_for: float = 60.0
     ) -> None:
         super().__init__(server, token, retry_for, _link)
+        self._playing: set[Client] = set()
 
     async def call(self, request: Message) -> Any:
         """See `Client.call`."""
@@ -61,6 +66,10 @@ class AsyncClient(Session["AsyncGrpcLink | AsyncRestLink"]):
         """See `Client.watch_match`."""
         return self._follow(MatchPlace(match_id, after, linger))
 
+    def watch_tournament(self, *, tournament_id: str) -> AsyncGenerator[WatchTournamentResponse]:
+        """See `Client.watch_tournament`."""
+        return self._follow(TournamentPlace(tournament_id))
+
     async def results(self, *, after: str = "", follow: bool = True) -> AsyncGenerator[MatchResult]:
         """See `Client.results`."""
         while True:
@@ -71,8 +80,26 @@ class AsyncClient(Session["AsyncGrpcLink | AsyncRestLink"]):
                 return
             after = page.cursor or after
 
+    async def play(
+        self, bot: Callable[..., Any] | str, *, match_ids: Iterable[str] | None = None, tournament_id: str = ""
+    ) -> list[MatchResult]:
+        """See `Client.play`. The bot thinks on a thread of its own, so it never holds up the event loop."""
+        self._check_open()
+        with Client([address.text for address in self._addresses], self.token, retry_for=self.retry_for) as client:
+            play = partial(client.play, bot, match_ids=match_ids, tournament_id=tournament_id)
+            # Not the loop's own executor, whose few threads would all be taken by as many bots.
+            thread = ThreadPoolExecutor(1, "hearts-bot")
+            self._playing.add(client)
+            try:
+                return await asyncio.wrap_future(thread.submit(play))
+            finally:
+                self._playing.discard(client)
+                thread.shutdown(wait=False)
+
     async def close(self) -> None:
         self._closed.set()
+        for client in self._playing:
+            client.close()
         for link in self._links.all:
             await link.close()
 
@@ -93,7 +120,7 @@ class AsyncClient(Session["AsyncGrpcLink | AsyncRestLink"]):
                         if place.advance(message):
                             yield message
                 if not place.at_end:
-                    raise place.cut_short(link.address.text)
+                    raise unreachable(link.address.text, "the stream ended early")
             except HeartsError as error:
                 if not place.at_end and not place.recovers_from(error):
                     await asyncio.sleep(attempts.pause_after(error))

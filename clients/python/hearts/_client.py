@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import closing
 from typing import TYPE_CHECKING, Any, Self
 
@@ -10,13 +10,17 @@ from google.protobuf.message import Message
 
 from hearts import _resuming
 from hearts._addresses import Address
-from hearts._errors import HeartsError
-from hearts._resuming import MatchPlace, Place, results_request
+from hearts._bots.goal import Goal
+from hearts._bots.runner import HUNG_AFTER, Runner
+from hearts._errors import HeartsError, unreachable
+from hearts._hosting import host
+from hearts._resuming import MatchPlace, Place, TournamentPlace, results_request
 from hearts._retries import lacks_turn, repeatable, time_allowed
 from hearts._rpc import rpc_of
 from hearts._session import Session
 from hearts.v1.match_pb2 import MatchResult
 from hearts.v1.match_service_pb2 import WatchMatchResponse
+from hearts.v1.tournament_service_pb2 import WatchTournamentResponse
 
 if TYPE_CHECKING:
     from hearts._grpc import GrpcLink
@@ -68,6 +72,10 @@ class Client(Session["GrpcLink | RestLink"]):
         """
         return self._follow(MatchPlace(match_id, after, linger))
 
+    def watch_tournament(self, *, tournament_id: str) -> Generator[WatchTournamentResponse, None, None]:
+        """The tournament and its standings, now and whenever they change, until it ends."""
+        return self._follow(TournamentPlace(tournament_id))
+
     def results(self, *, after: str = "", follow: bool = True) -> Generator[MatchResult, None, None]:
         """The caller's ended matches, oldest first. Save each one's `cursor` to go on from it as `after`.
 
@@ -79,6 +87,17 @@ class Client(Session["GrpcLink | RestLink"]):
             if not follow and not page.results and page.cursor in ("", after):
                 return
             after = page.cursor or after
+
+    def play(
+        self, bot: Callable[..., Any] | str, *, match_ids: Iterable[str] | None = None, tournament_id: str = ""
+    ) -> list[MatchResult]:
+        """Has a bot answer all of this player's turns, and returns the results of `match_ids` in their order.
+
+        It returns when those matches and that tournament have ended, or when the client is closed. `bot` is a function
+        from a view to a move, or `FILE.py:FUNCTION` or a command line, to run in a process of its own.
+        """
+        with host(bot, limit=HUNG_AFTER, echo=True) as hosted:
+            return Runner(self, hosted, Goal(match_ids, tournament_id)).run()
 
     def close(self) -> None:
         self._closed.set()
@@ -102,7 +121,7 @@ class Client(Session["GrpcLink | RestLink"]):
                         if place.advance(message):
                             yield message
                 if not place.at_end:
-                    raise place.cut_short(link.address.text)
+                    raise unreachable(link.address.text, "the stream ended early")
             except HeartsError as error:
                 if not place.at_end and not place.recovers_from(error):
                     self._closed.wait(attempts.pause_after(error))

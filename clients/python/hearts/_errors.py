@@ -1,4 +1,4 @@
-"""The one exception that the SDK raises."""
+"""The one exception that a call to a server raises."""
 
 
 class HeartsError(Exception):

@@ -64,19 +64,17 @@ class GrpcLink:
     def stream(self, rpc: Rpc, request: Message, token: str | None, silence: float) -> Generator[Message, None, None]:
         with self._connected() as channel:
             method = channel.unary_stream(rpc.path, type(request).SerializeToString, rpc.response.FromString)
-            with contextlib.closing(_Reader(method(request, metadata=_metadata(token)))) as reader:
+            with contextlib.closing(Reader(method(request, metadata=_metadata(token)))) as reader:
                 while batch := reader.take(silence):
                     yield from batch
 
-    def exchange(
-        self, rpc: Rpc, requests: Iterator[Any], token: str | None, silence: float
-    ) -> Generator[list[Any], None, None]:
-        """A two-way stream. Each item is all the messages that have come since the last."""
+    @contextlib.contextmanager
+    def exchange(self, rpc: Rpc, requests: Iterator[Any], token: str | None) -> Iterator["Reader"]:
+        """A two-way stream."""
         with self._connected() as channel:
             method: Any = channel.stream_stream(rpc.path, methodcaller("SerializeToString"), rpc.response.FromString)
-            with contextlib.closing(_Reader(method(requests, metadata=_metadata(token)))) as reader:
-                while batch := reader.take(silence):
-                    yield batch
+            with contextlib.closing(Reader(method(requests, metadata=_metadata(token)))) as reader:
+                yield reader
 
     def close(self) -> None:
         self._drop(self._channel)
@@ -113,7 +111,7 @@ class GrpcLink:
             channel.close()
 
 
-class _Reader:
+class Reader:
     """Reads a call on a thread of its own, since a blocking read has no time-out."""
 
     def __init__(self, call: Any) -> None:
@@ -123,6 +121,11 @@ class _Reader:
         self._ended = False
         self._error: grpc.RpcError | None = None
         threading.Thread(target=self._read, name="hearts-stream", daemon=True).start()
+
+    @property
+    def is_ready(self) -> bool:
+        """Whether `take` would return at once."""
+        return self._ended or not self._messages.empty()
 
     def take(self, silence: float) -> list[Any]:
         """All that has come, or nothing at the end. Raises the call's error, or queue.Empty after that much silence."""

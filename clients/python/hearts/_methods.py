@@ -5,6 +5,7 @@ from hearts.v1 import advice_service_pb2 as advice
 from hearts.v1 import lobby_service_pb2 as lobby
 from hearts.v1 import match_service_pb2 as matches
 from hearts.v1 import player_service_pb2 as players
+from hearts.v1 import tournament_service_pb2 as tournaments
 from hearts.v1 import turn_service_pb2 as turns
 
 
@@ -39,3 +40,22 @@ class Methods:
 
     get_hint = Method(advice.GetHintRequest, advice.GetHintResponse)
     review_hand = Method(advice.ReviewHandRequest, advice.ReviewHandResponse)
+
+    create_tournament = Method(tournaments.CreateTournamentRequest, tournaments.CreateTournamentResponse)
+    list_tournaments = Method(tournaments.ListTournamentsRequest, tournaments.ListTournamentsResponse)
+    get_tournament = Method(tournaments.GetTournamentRequest, tournaments.GetTournamentResponse)
+    get_standings = Method(tournaments.GetStandingsRequest, tournaments.GetStandingsResponse)
+    add_entrants = Method(tournaments.AddEntrantsRequest, tournaments.AddEntrantsResponse)
+    enter_tournament = Method(tournaments.EnterTournamentRequest, tournaments.EnterTournamentResponse)
+    reinvite_entrant = Method(tournaments.ReinviteEntrantRequest, tournaments.ReinviteEntrantResponse)
+    remove_entrant = Method(tournaments.RemoveEntrantRequest, tournaments.RemoveEntrantResponse)
+    start_practice = Method(tournaments.StartPracticeRequest, tournaments.StartPracticeResponse)
+    start_tournament = Method(tournaments.StartTournamentRequest, tournaments.StartTournamentResponse)
+    pause_tournament = Method(tournaments.PauseTournamentRequest, tournaments.PauseTournamentResponse)
+    resume_tournament = Method(tournaments.ResumeTournamentRequest, tournaments.ResumeTournamentResponse)
+    cancel_tournament = Method(tournaments.CancelTournamentRequest, tournaments.CancelTournamentResponse)
+    delete_tournament = Method(tournaments.DeleteTournamentRequest, tournaments.DeleteTournamentResponse)
+    list_tournament_matches = Method(
+        tournaments.ListTournamentMatchesRequest, tournaments.ListTournamentMatchesResponse
+    )
+    list_faults = Method(tournaments.ListFaultsRequest, tournaments.ListFaultsResponse)

@@ -1,11 +1,13 @@
 """Where a broken stream takes up again. No I/O: both clients follow these decisions."""
 
+from abc import ABC, abstractmethod
 from typing import Any
 
 from google.protobuf.duration_pb2 import Duration
 
-from hearts._errors import HeartsError, unreachable
+from hearts._errors import HeartsError
 from hearts.v1.match_service_pb2 import ListResultsRequest, WatchMatchRequest, WatchMatchResponse
+from hearts.v1.tournament_service_pb2 import WatchTournamentRequest, WatchTournamentResponse
 from hearts.v1.view_pb2 import PHASE_ABANDONED, PHASE_FINISHED
 
 # Servers send a heartbeat at least every 15 seconds.
@@ -17,23 +19,29 @@ def results_request(after: str, follow: bool) -> ListResultsRequest:
     return ListResultsRequest(after=after, wait=Duration(seconds=10 if follow else 0))
 
 
-class Place:
-    """A reader's place in a stream whose every message stands alone. `request` asks for the rest."""
+class Place(ABC):
+    """A reader's place in a stream. `request` asks for the rest."""
 
     def __init__(self, request: Any) -> None:
         self.request = request
         self.at_end = False
 
+    @abstractmethod
     def advance(self, message: Any) -> bool:
         """Notes a message. False if it tells the reader nothing new."""
-        return bool(message.ByteSize())
 
     def recovers_from(self, error: HeartsError) -> bool:
         """Whether `request` has been changed so that asking again at once will work."""
         return False
 
-    def cut_short(self, address: str) -> HeartsError:
-        return unreachable(address, "the stream ended early")
+
+class TournamentPlace(Place):
+    def __init__(self, tournament_id: str) -> None:
+        super().__init__(WatchTournamentRequest(tournament_id=tournament_id))
+
+    def advance(self, message: WatchTournamentResponse) -> bool:
+        self.at_end = message.tournament.HasField("end_time")
+        return message.HasField("tournament")
 
 
 class MatchPlace(Place):

@@ -18,7 +18,7 @@ _LONGEST_WAIT = 60.0
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.05, 1.0
 _JITTER = random.SystemRandom()  # the global generator is the user's, who may have seeded it
 # The refusal that meets a repeated deletion whose first reply was lost.
-_ALREADY_GONE = {"DeletePlayer": "TOKEN_INVALID"}
+_ALREADY_GONE = {"DeletePlayer": "TOKEN_INVALID", "DeleteTournament": "TOURNAMENT_NOT_FOUND"}
 
 
 def repeatable(request: Message) -> Any:

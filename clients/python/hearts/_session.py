@@ -43,6 +43,9 @@ class Session(Methods, Generic[Link]):
         return Attempts(self._links, self.retry_for)
 
     def _next_link(self, attempts: Attempts[Link]) -> Link:
+        self._check_open()
+        return attempts.next_link()
+
+    def _check_open(self) -> None:
         if self._closed.is_set():
             raise HeartsError("CLIENT_CLOSED", "This client has been closed.", "CANCELLED")
-        return attempts.next_link()

@@ -1,0 +1,1 @@
+"""Plays a hosted bot against a server."""

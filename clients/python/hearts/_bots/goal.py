@@ -1,0 +1,99 @@
+"""What a bot plays until: the end of some matches, of a tournament, or of neither."""
+
+from collections.abc import Iterable
+from time import monotonic
+
+from hearts._bots.lines import Line
+from hearts._errors import HeartsError
+from hearts.v1.match_pb2 import Match, MatchResult
+from hearts.v1.match_service_pb2 import GetMatchRequest
+from hearts.v1.tournament_pb2 import ENTRANT_STATE_ENTERED
+from hearts.v1.tournament_service_pb2 import GetTournamentRequest
+from hearts.v1.turn_service_pb2 import PlayResponse
+
+# Seconds of quiet before asking. A stream tells of endings itself, but not of those that came before it opened.
+_AFTER_CONNECTING, _UNTOLD, _TOLD = 0.5, 0.9, 15.0
+
+
+class Goal:
+    def __init__(self, match_ids: Iterable[str] | None, tournament_id: str) -> None:
+        if isinstance(match_ids, str):
+            raise TypeError("match_ids takes a list of ids, not one id")
+        self._endless = match_ids is None and not tournament_id
+        self._results: dict[str, MatchResult | None] = dict.fromkeys(match_ids or ())
+        self._open = set(self._results)
+        self._tournament_id = tournament_id
+        self._active: set[str] = set()  # the open matches that have had a turn since the last look
+        self._had_turns = False
+        self._next_look = 0.0
+
+    @property
+    def is_reached(self) -> bool:
+        return not (self._endless or self._open or self._tournament_id)
+
+    @property
+    def results(self) -> list[MatchResult]:
+        return [result for result in self._results.values() if result is not None]
+
+    def connected(self) -> None:
+        self._active.clear()
+        self._next_look = monotonic() + _AFTER_CONNECTING
+
+    def note(self, message: PlayResponse) -> None:
+        self._had_turns = self._had_turns or bool(message.turns)
+        if self._open:
+            self._active.update(turn.match_id for turn in message.turns if turn.match_id in self._open)
+            for result in message.results:
+                self._ended(result)
+
+    def look(self, line: Line) -> list[str]:
+        """Asks, when it is due, after whatever has gone quiet. Returns the matches in which a bot is standing in."""
+        if monotonic() < self._next_look:
+            return []
+        if self._tournament_id and not self._had_turns:
+            self._look_at_tournament(line)
+        matches = [line.ask(GetMatchRequest(match_id=match_id)).match for match_id in self._open - self._active]
+        for match in matches:
+            if match.HasField("end_time"):
+                self._ended(_result_of(match))
+        self._active.clear()
+        self._had_turns = False
+        self._next_look = monotonic() + (_TOLD if line.tells_endings and not self._tournament_id else _UNTOLD)
+        return [match.id for match in matches if has_stand_in(match)]
+
+    def _look_at_tournament(self, line: Line) -> None:
+        tournament = line.ask(GetTournamentRequest(tournament_id=self._tournament_id)).tournament
+        own = [entrant.state for entrant in tournament.entrants if entrant.id == tournament.own_entrant_id]
+        if tournament.HasField("end_time"):
+            self._tournament_id = ""
+        elif own != [ENTRANT_STATE_ENTERED]:
+            message = "This player has no place in the tournament: it never entered, was removed or was replaced."
+            raise HeartsError("NOT_ENTRANT", message, "PERMISSION_DENIED")
+
+    def _ended(self, result: MatchResult) -> None:
+        if result.match_id in self._open:
+            self._open.remove(result.match_id)
+            self._results[result.match_id] = result
+
+
+def has_stand_in(match: Match) -> bool:
+    """Whether a bot is keeping the reader's seat."""
+    return not match.HasField("end_time") and match.view.HasField("seat") and bool(match.seats[match.view.seat].bot)
+
+
+def _result_of(match: Match) -> MatchResult:
+    view = match.view
+    return MatchResult(
+        match_id=match.id,
+        phase=view.phase,
+        end_cause=match.end_cause,
+        seats=match.seats,
+        scores=view.scores,
+        winners=view.winners,
+        seat=view.seat if view.HasField("seat") else None,
+        labels=match.labels,
+        end_time=match.end_time,
+        hands=len(view.results),
+        fixed=match.fixed,
+        tournament_id=match.tournament_id,
+    )

@@ -1,0 +1,1 @@
+"""The commands that need no server package, and what the others share with them."""

@@ -1,0 +1,78 @@
+"""Being the same player after a restart."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import click
+from filelock import FileLock, Timeout
+
+from hearts._client import Client
+from hearts._commands.keepsakes import path_for, read_token, using, write_token
+from hearts._commands.seating import is_for_tournament
+from hearts._errors import HeartsError
+
+
+def token_files(client: Client, *key: str, by_host: bool = False) -> list[Path]:
+    """One file for each address, so that a token goes only to a server that it was made for."""
+    places = [address.target for address in client._addresses]
+    if by_host:
+        places = [urlsplit(place if "://" in place else f"//{place}").hostname or "" for place in places]
+    return [path_for("tokens", place, *key) for place in dict.fromkeys(places)]
+
+
+@contextmanager
+def bot_token_files(client: Client, name: str, invite: str) -> Iterator[list[Path]]:
+    """A tournament's invite is one entrant, whatever its bot is called today. Elsewhere, twins are told apart."""
+    # An invite names the service well enough that any of the host's ports, gRPC or REST, will do.
+    code = "".join(filter(str.isalnum, invite.upper()))
+    if is_for_tournament(invite):
+        yield token_files(client, "entrant", code, by_host=True)
+        return
+    for twin in count(1):
+        paths = token_files(client, "bot", name, code, str(twin), by_host=bool(code))
+        lock = FileLock(path_for("locks", name, code, str(twin)), mode=0o600)
+        with using(Path(lock.lock_file)):
+            try:
+                lock.acquire(blocking=False)
+            except Timeout:
+                continue
+        try:
+            yield paths
+        finally:
+            lock.release()
+        return
+
+
+def sign_in(client: Client, name: str, paths: Sequence[Path], *, replace_stale: bool = True) -> str:
+    """Gives the client a token, unless it has one: a saved one, or else a new player's. Returns the player's id."""
+    if client.token:
+        return client.get_player().player.id
+    saved = {path: read_token(path) for path in paths}
+    token, player_id = _first_valid(client, saved, replace_stale) or _new_player(client, name)
+    for path in paths:
+        if saved[path] != token:
+            write_token(path, token)
+    client.token = token
+    return player_id
+
+
+def _first_valid(client: Client, saved: dict[Path, str], replace_stale: bool) -> tuple[str, str] | None:
+    for path, token in saved.items():
+        try:
+            if token:
+                return token, client.with_token(token).get_player().player.id
+        except HeartsError as error:
+            if error.reason != "TOKEN_INVALID":
+                raise
+            if not replace_stale:
+                message = f"The server does not know the token in {path}. Name another file to be a new player."
+                raise click.ClickException(message) from None
+    return None
+
+
+def _new_player(client: Client, name: str) -> tuple[str, str]:
+    created = client.create_player(name=name)
+    return created.token, created.player.id

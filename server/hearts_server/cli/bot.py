@@ -1,0 +1,31 @@
+"""`hearts bot`: the SDK's command, with the built-in bots added."""
+
+from collections.abc import Callable
+
+from hearts._commands.bot import bot_command
+
+
+def _built_in(name: str) -> Callable[..., list[str]] | None:
+    from hearts import Rules, View
+    from hearts_server.bots.catalog import NAMES, bot_named
+    from hearts_server.matches.view import hand_view
+    from hearts_server.rules import house
+    from hearts_server.rules.cards import names_of
+    from hearts_server.rules.deal import shuffled
+    from hearts_server.rules.hand import new_hand
+    from hearts_server.wire.hand_views import hand_view_from
+
+    if name not in NAMES:
+        return None
+    bot = bot_named(name)
+    # The expert is compiled at its first move, which had better not be one with a time limit.
+    bot(hand_view(new_hand(shuffled("", 1), house.PassDirection.LEFT), 0, house.Rules()), 0)
+
+    def choose(view: View, rules: Rules, seed: int) -> list[str]:
+        return names_of(bot(hand_view_from(view, rules), seed))
+
+    choose.__qualname__ = name
+    return choose
+
+
+command = bot_command(_built_in)
