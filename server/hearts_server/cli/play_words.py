@@ -1,0 +1,152 @@
+"""How the terminal table reads. Nothing here asks or calls anything, and whatever a player named is made printable."""
+
+import os
+import sys
+from collections.abc import Iterable, Sequence
+
+import click
+
+from hearts import PHASE_FINISHED, PHASE_PASSING, Match, View
+from hearts._hosting import printable
+from hearts.v1 import match_pb2, rules_pb2
+from hearts.v1.advice_service_pb2 import Mistake, RatedMove
+from hearts.v1.event_pb2 import Event
+from hearts.v1.match_pb2 import Seat
+
+_SYMBOLS = dict(zip("CDHS", "♣♦♥♠", strict=True))
+_PLACES = ("", "left", "across", "right")
+_SEATS_ON = {rules_pb2.PASS_DIRECTION_LEFT: 1, rules_pb2.PASS_DIRECTION_ACROSS: 2, rules_pb2.PASS_DIRECTION_RIGHT: 3}
+_MOVED_FOR = {match_pb2.MOVER_TIMEOUT: " (out of time)", match_pb2.MOVER_ILLEGAL_MOVE: " (after an illegal move)"}
+
+
+def styled(text: str, colour: str | None = None, bold: bool | None = None) -> str:
+    return text if os.environ.get("NO_COLOR") else click.style(text, fg=colour, bold=bold)
+
+
+def card(name: str) -> str:
+    has_symbols = (sys.stdout.encoding or "").lower().startswith("utf")
+    text = name[:-1].replace("T", "10") + (_SYMBOLS.get(name[-1:], "?") if has_symbols else name[-1:])
+    return styled(printable(text), "bright_red" if name[-1:] in "DH" else None, bold=True)
+
+
+def cards(names: Iterable[str]) -> str:
+    return " ".join(map(card, names))
+
+
+def hint(moves: Sequence[RatedMove]) -> str:
+    lines = [f"  {move.expected_points:5.1f}  {cards(move.cards)}" for move in moves]
+    return "\n".join([f"The expert would choose {cards(moves[0].cards)}. Points to expect in this hand:", *lines])
+
+
+def review(hand_number: int, mistakes: Sequence[Mistake]) -> str:
+    if not mistakes:
+        return f"The expert finds nothing to improve in hand {hand_number}."
+    lines = [f"What cost you most in hand {hand_number}:"]
+    for mistake in mistakes:
+        when = f"Trick {mistake.trick_number}" if mistake.trick_number else "The pass"
+        when += f", after {cards(mistake.trick_cards)}" if mistake.trick_cards else ""
+        better = f"{cards(mistake.best.cards)} would have saved about {mistake.cost:.1f} points"
+        lines.append(f"  {when}: you chose {cards(mistake.made.cards)}; {better}.")
+    return "\n".join(lines)
+
+
+def house_rules(rules: rules_pb2.Rules) -> str:
+    limit = f", or for {_count(rules.hand_limit, 'hand')}" if rules.hand_limit else ""
+    switches = [field.name.replace("_", " ") for field, value in rules.ListFields() if value is True]
+    switches += ["a moon is taken off the shooter's score"] * (rules.moon == rules_pb2.MOON_SUBTRACT_FROM_SHOOTER)
+    extra = f" House rules: {', '.join(switches)}." if switches else ""
+    return f"Playing to {rules.target_score}{limit}; the lowest score wins.{extra}"
+
+
+class Narrator:
+    """Tells a match from one seat."""
+
+    def __init__(self, match: Match) -> None:
+        self._seat = match.view.seat
+        self._seats = list(match.seats)
+
+    def name(self, seat: int) -> str:
+        if seat == self._seat:
+            return "You"
+        occupant = self._seats[seat]
+        name = occupant.player.name or occupant.bot.capitalize() or "Nobody"
+        return f"{printable(name)} ({_PLACES[(seat - self._seat) % 4]})"
+
+    def company(self) -> str:
+        others = [(self._seat + on) % 4 for on in (1, 2, 3)]
+        return "At the table: " + ", ".join(map(self.name, others)) + "."
+
+    def tell(self, event: Event) -> str:
+        """Empty for an event that needs no words."""
+        match event.WhichOneof("kind"):
+            case "seat_changed":
+                return self._seat_changed(event.seat_changed.seat, event.seat_changed.occupant)
+            case "hand_dealt":
+                return self.heading(event.hand_dealt.hand_number, event.hand_dealt.pass_direction)
+            case "cards_passed" if event.cards_passed.cards:
+                return f"You pass {cards(event.cards_passed.cards)}{_MOVED_FOR.get(event.cards_passed.mover, '')}."
+            case "cards_received":
+                return f"You receive {cards(event.cards_received.cards)}.\n"
+            case "card_played":
+                played = event.card_played
+                return f"  {self._does(played.seat, 'play')} {card(played.card)}{_MOVED_FOR.get(played.mover, '')}"
+            case "trick_taken":
+                taken = event.trick_taken
+                points = f" and {_count(taken.points, 'point')}" if taken.points else ""
+                return f"{self._does(taken.trick.winner, 'take')} the trick{points}.\n"
+            case "hand_scored":
+                return self._scores(event)
+            case "phrase_said" if event.phrase_said.phrase in match_pb2.Phrase.values():
+                phrase = match_pb2.Phrase.Name(event.phrase_said.phrase).removeprefix("PHRASE_").replace("_", " ")
+                return f'{self._does(event.phrase_said.seat, "say")} "{phrase.capitalize()}".'
+        return ""
+
+    def heading(self, hand_number: int, direction: rules_pb2.PassDirection.ValueType) -> str:
+        on = _SEATS_ON.get(direction)
+        passing = f"pass to {self.name((self._seat + on) % 4)}" if on else "no passing"
+        return styled(f"\nHand {hand_number}: {passing}", bold=True)
+
+    def choices(self, view: View) -> str:
+        """The hand, and under it a number for each card that may be chosen."""
+        offered = "  ".join(f"{styled(str(n), 'cyan')}:{card(name)}" for n, name in enumerate(view.legal_cards, 1))
+        clock = f" ({view.time_left.seconds} s left)" if view.HasField("time_left") else ""
+        if view.phase == PHASE_PASSING:
+            return f"Choose three{clock}:  {offered}"
+        suits = "   ".join(filter(None, (cards(name for name in view.cards if name[1] == suit) for suit in _SYMBOLS)))
+        return f"Your hand:  {suits}\nYou may {'play' if view.trick.cards else 'lead'}{clock}:  {offered}"
+
+    def standing(self, view: View) -> str:
+        rows = [f"  {view.scores[seat]:4} {view.points[seat]:+4}  {self.name(seat)}" for seat in range(4)]
+        broken = "Hearts are broken." if view.hearts_broken else "Hearts are not broken."
+        table = [f"On the table: {cards(view.trick.cards)}"] if view.trick.cards else []
+        return "\n".join(["Scores, and points taken in this hand:", *rows, broken, *table])
+
+    def ending(self, view: View) -> str:
+        if view.phase != PHASE_FINISHED:
+            return "The match was abandoned."
+        best = _count(view.scores[view.winners[0]], "point")
+        if len(view.winners) == 1:
+            return styled(f"{self._does(view.winners[0], 'win')} the match with {best}.", bold=True)
+        return styled(f"{' and '.join(map(self.name, view.winners))} share the win with {best}.", bold=True)
+
+    def _does(self, seat: int, verb: str) -> str:
+        return f"{self.name(seat)} {verb}{'' if seat == self._seat else 's'}"
+
+    def _seat_changed(self, seat: int, occupant: Seat) -> str:
+        before, self._seats[seat] = self.name(seat), occupant
+        if occupant.HasField("player") and occupant.bot:
+            return f"A bot stands in for {'you' if seat == self._seat else before}."
+        if seat == self._seat:
+            return ""
+        return f"{self.name(seat)} sits down." if occupant.HasField("player") or occupant.bot else f"{before} leaves."
+
+    def _scores(self, event: Event) -> str:
+        scored = event.hand_scored
+        result, order = scored.result, sorted(range(4), key=scored.scores.__getitem__)
+        moon = [f"{self._does(result.moon_shooter, 'shoot')} the moon!"] if result.HasField("moon_shooter") else []
+        rows = [f"  {scored.scores[seat]:4} {result.points[seat]:+4}  {self.name(seat)}" for seat in order]
+        return "\n".join([*moon, f"Scores after hand {scored.hand_number}:", *rows])
+
+
+def _count(number: int, thing: str) -> str:
+    return f"{number} {thing}{'' if number == 1 else 's'}"
