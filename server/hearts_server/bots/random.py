@@ -5,12 +5,17 @@ from hearts_server.rules.cards import CardSet
 
 
 def choose(view: HandView, seed: int) -> CardSet:
-    legal, chosen = view.legal, 0
-    for _ in range(3 if view.passing else 1):
-        seed, skipped = divmod(seed, legal.bit_count())
-        rest = legal
-        for _ in range(skipped):
-            rest &= rest - 1
-        chosen |= rest & -rest
-        legal &= ~chosen
-    return chosen
+    legal = view.legal
+    if not view.passing:
+        return _nth(legal, seed % legal.bit_count())
+    for _ in range(3):
+        seed, place = divmod(seed, legal.bit_count())
+        legal ^= _nth(legal, place)
+    return view.legal ^ legal
+
+
+def _nth(cards: CardSet, place: int) -> CardSet:
+    while place:
+        cards &= cards - 1
+        place -= 1
+    return cards & -cards
