@@ -1,0 +1,110 @@
+// Calls made as this browser's player. The player is created by the first call that needs one.
+
+import { recall, remember } from "../storage.js";
+import { t } from "../text/language.js";
+import { sleep } from "../time.js";
+import { asRefusal, backoff, reasonOf, send } from "./http.js";
+
+const ATTEMPTS = 4;
+const PATIENCE = 20_000;
+
+/** @returns {(Player & {token: string}) | undefined} Read every time, since another tab may have changed it. */
+export const identity = () => recall("player");
+
+/** The player's name, or the one that they will get. */
+export function myName() {
+  if (!identity() && !recall("name")) remember("name", t.guest(1000 + Math.floor(Math.random() * 9000)));
+  return String(identity()?.name ?? recall("name"));
+}
+
+/** @param {string} name */
+export async function rename(name) {
+  if (!identity()) return signUp(name);
+  if (name === myName()) return;
+  const { player } = await post("v1/players/me:rename", { name });
+  remember("player", { ...identity(), ...player });
+}
+
+/** @param {string} name */
+async function signUp(name) {
+  const { player, token } = await exchange("POST", "v1/players", { name });
+  if (!identity()) remember("player", { ...player, token });
+}
+
+/** @type {Promise<void> | undefined} */
+let signingUp;
+
+async function ensurePlayer() {
+  if (identity()) return;
+  signingUp ??= signUp(myName()).finally(() => {
+    signingUp = undefined;
+  });
+  await signingUp;
+}
+
+/**
+ * Runs `action` with the player's token. If the server no longer knows it, drops it and starts afresh by the same name.
+ * @template T
+ * @param {(token: string | undefined) => Promise<T>} action
+ * @param {boolean} [needsPlayer]
+ */
+export async function withToken(action, needsPlayer = false) {
+  if (needsPlayer) await ensurePlayer();
+  const me = identity();
+  try {
+    return await action(me?.token);
+  } catch (error) {
+    if (!me || reasonOf(error) !== "TOKEN_INVALID") throw error;
+    if (identity()?.token === me.token) {
+      remember("name", me.name);
+      remember("player", undefined);
+    }
+    if (needsPlayer) await ensurePlayer();
+    return action(identity()?.token);
+  }
+}
+
+/**
+ * Every call that the page makes is safe to repeat, so one with no clear outcome is tried a few times.
+ * @param {string} method
+ * @param {string} path
+ * @param {object} [body]
+ * @param {string} [token]
+ * @returns {Promise<any>}
+ */
+async function exchange(method, path, body, token) {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await (await send(method, path, { body, token, signal: AbortSignal.timeout(PATIENCE) })).json();
+    } catch (error) {
+      const refusal = asRefusal(error);
+      if (!refusal.passing || attempt === ATTEMPTS) throw refusal;
+      await sleep(backoff(attempt));
+    }
+  }
+}
+
+/**
+ * @param {string} path
+ * @param {Record<string, string>} [query]
+ */
+export function get(path, query) {
+  return withToken((token) =>
+    exchange("GET", query ? `${path}?${new URLSearchParams(query)}` : path, undefined, token),
+  );
+}
+
+/**
+ * @param {string} path
+ * @param {object} [body]
+ */
+export const post = (path, body = {}) => withToken((token) => exchange("POST", path, body, token), true);
+
+export async function deletePlayer() {
+  try {
+    await exchange("DELETE", "v1/players/me", undefined, identity()?.token);
+  } catch (error) {
+    if (reasonOf(error) !== "TOKEN_INVALID") throw error;
+  }
+  for (const name of ["player", "name", "witnessed"]) remember(name, undefined);
+}

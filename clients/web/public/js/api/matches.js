@@ -1,0 +1,103 @@
+// Getting a seat. The server's hash is noted before entropy is sent, which is what lets the deals be checked.
+
+import { entropyFor, randomText, witness } from "../game/witness.js";
+import { options, PACES } from "../options.js";
+import { get, post } from "./client.js";
+
+/** @param {string} id */
+export const matchPath = (id) => `v1/matches/${encodeURIComponent(id)}`;
+
+/**
+ * @param {string} id
+ * @returns {Promise<Match>}
+ */
+export const getMatch = async (id) => (await get(matchPath(id))).match;
+
+/**
+ * @param {string} id
+ * @returns {Promise<MatchRecord>}
+ */
+export const getRecord = async (id) => (await get(`${matchPath(id)}/record`)).record;
+
+/**
+ * @param {object} settings Fields of CreateMatchRequest.
+ * @returns {Promise<Match>}
+ */
+async function create(settings) {
+  return (await post("v1/matches", { ...settings, requestId: randomText() })).match;
+}
+
+/** @param {object} settings Fields of CreateMatchRequest. */
+export async function hostTable(settings) {
+  // Joining one's own table adds entropy now, in case friends fill it and nobody has to start it.
+  return joinMatch(await create({ ...settings, botDelay: "0.6s" }));
+}
+
+/**
+ * @param {string} bot
+ * @param {Rules} [rules]
+ */
+export async function playBots(bot, rules) {
+  // The page paces the plays itself, so that a change of pace takes effect at once.
+  return startMatch(await create({ rules, botDelay: `${(0.2 * PACES[options.pace]).toFixed(2)}s` }), bot);
+}
+
+/**
+ * @param {Match} match
+ * @param {string} bot
+ * @returns {Promise<Match>}
+ */
+export async function startMatch(match, bot) {
+  return (await post(`${matchPath(match.id)}:start`, { bot, entropy: entropyFor(match) })).match;
+}
+
+/**
+ * @param {Match} match
+ * @param {string} [inviteCode]
+ * @returns {Promise<Match>}
+ */
+export async function joinMatch(match, inviteCode) {
+  const entropy = match.view.phase === "PHASE_WAITING" ? entropyFor(match) : "";
+  return (await post("v1/matches:join", { ...(inviteCode ? { inviteCode } : { matchId: match.id }), entropy })).match;
+}
+
+/**
+ * The same table again. Alone with bots it is a new match, since a rematch would be dealt before entropy was added.
+ * @param {Match} match
+ */
+export async function playAgain(match) {
+  const bots = match.seats.filter((seat) => !seat.player).map((seat) => seat.bot);
+  if (bots.length === 3 && new Set(bots).size === 1 && bots[0]) return playBots(bots[0], match.rules);
+  /** @type {Match} */
+  const rematch = (await post(`${matchPath(match.id)}:rematch`)).match;
+  witness(rematch, rematch.view);
+  return rematch.view.phase === "PHASE_WAITING" ? joinMatch(rematch) : rematch;
+}
+
+/** @param {string} id */
+export const leaveMatch = (id) => post(`${matchPath(id)}:leave`);
+
+/**
+ * The next matches of a list. Pages may be empty and still have a next one.
+ * @template [T=Match]
+ * @param {string} path
+ * @param {Record<string, string>} [query]
+ * @returns {Promise<{matches: T[], nextPageToken: string}>}
+ */
+export async function listMatches(path, query = {}) {
+  let page = await get(path, query);
+  while (!page.matches.length && page.nextPageToken) {
+    page = await get(path, { ...query, pageToken: page.nextPageToken });
+  }
+  return page;
+}
+
+/**
+ * The matches that await the player's move. Asking also tells a tournament that its entrant is there.
+ * @returns {Promise<string[]>} Their ids.
+ */
+export async function awaitingMe() {
+  /** @type {{turns: {matchId: string}[]}} */
+  const { turns } = await get("v1/turns");
+  return turns.map((turn) => turn.matchId);
+}

@@ -1,0 +1,40 @@
+// Redoes the shuffle that `Record` in the protos describes, and compares it with what was dealt.
+
+import { DECK, SEATS, sorted } from "./cards.js";
+import { sha256 } from "./sha256.js";
+
+/** @typedef {"passed" | "failed" | "unknown"} Outcome */
+
+const spelt = (/** @type {string[]} */ cards) => sorted(cards).join("");
+const outcome = (/** @type {boolean} */ holds) => (holds ? "passed" : "failed");
+
+/**
+ * @param {string} key
+ * @param {number} handNumber
+ */
+function shuffled(key, handNumber) {
+  const deck = DECK.map((card) => sha256(`${key}:${handNumber}:${card}`) + card).sort();
+  return SEATS.map((seat) => spelt(deck.slice(13 * seat, 13 * seat + 13).map((entry) => entry.slice(-2))));
+}
+
+/**
+ * @param {MatchRecord} record Of an ended match whose deals were not fixed.
+ * @param {import("./witness.js").Testimony} [seen]
+ * @returns {Record<"deals" | "promise" | "cards" | "entropy", Outcome>}
+ */
+export function checkDeals(record, seen) {
+  const key = sha256([record.secret, ...record.entropy.map(({ text }) => sha256(text))].join(":"));
+  const hash = sha256(record.secret);
+  const follows = (/** @type {HandRecord} */ { handNumber, deal }) =>
+    shuffled(key, handNumber).every((cards, seat) => cards === spelt(deal.hands[seat].cards));
+  const dealt = Object.entries(seen?.dealt ?? {});
+  const wasDealt = (/** @type {[string, string]} */ [number, cards]) =>
+    shuffled(key, Number(number))[seen?.seat ?? 0] === cards;
+  return {
+    deals: outcome(hash === record.secretHash && record.hands.every(follows)),
+    promise: seen ? outcome(hash === seen.secretHash) : "unknown",
+    cards: dealt.length ? outcome(dealt.every(wasDealt)) : "unknown",
+    // Entropy that arrives after the first deal is dropped, so its absence shows nothing either way.
+    entropy: record.entropy.some(({ text }) => text === seen?.entropy) ? "passed" : "unknown",
+  };
+}

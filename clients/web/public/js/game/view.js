@@ -1,0 +1,65 @@
+// Questions that the table asks of a view.
+
+import { DECK, playerOf, pointsOf, SEATS, without } from "./cards.js";
+
+/** @param {{phase: Phase}} view */
+export const hasEnded = ({ phase }) => phase === "PHASE_FINISHED" || phase === "PHASE_ABANDONED";
+
+/**
+ * Whether the rest of the hand can no longer change anyone's score.
+ * @param {View} view
+ * @param {Rules} rules
+ */
+export function noPointsLeft(view, rules) {
+  const taken = view.tricks.flatMap((trick) => trick.cards);
+  return view.phase === "PHASE_PLAYING" && without(DECK, taken).every((card) => pointsOf(card, rules) === 0);
+}
+
+/**
+ * Why a held card is not among the legal ones. The server decides what is legal; this only names the rule.
+ * @param {View} view
+ * @returns {"wait" | "open" | "unbroken" | "follow" | "firstTrick"}
+ */
+export function whyNot(view) {
+  const led = view.trick?.cards[0];
+  if (!view.legalCards.length) return "wait";
+  if (!led) return view.tricks.length ? "unbroken" : "open";
+  return view.legalCards[0][1] === led[1] ? "follow" : "firstTrick";
+}
+
+/**
+ * The cards that the reader has played in this hand.
+ * @param {View} view
+ */
+export function playedByReader(view) {
+  const tricks = view.trick ? [...view.tricks, view.trick] : view.tricks;
+  return tricks.flatMap((trick) => trick.cards.filter((_, index) => playerOf(trick, index) === view.seat));
+}
+
+/**
+ * The thirteen cards that the reader was dealt, before passing.
+ * @param {View} view
+ */
+export function dealtToReader(view) {
+  return without([...new Set([...view.cards, ...view.passed, ...playedByReader(view)])], view.received);
+}
+
+/**
+ * How many cards each seat holds.
+ * @param {View} view
+ */
+export function handSizes(view) {
+  const { trick } = view;
+  return SEATS.map((seat) => {
+    if (view.phase === "PHASE_PASSING") return view.toAct.includes(seat) ? 13 : 10;
+    if (view.phase !== "PHASE_PLAYING") return 0;
+    return 13 - view.tricks.length - (trick?.cards.some((_, index) => playerOf(trick, index) === seat) ? 1 : 0);
+  });
+}
+
+/**
+ * A seat's place from 1. Equal scores share a place.
+ * @param {number[]} scores
+ * @param {number} seat
+ */
+export const placeOf = (scores, seat) => 1 + scores.filter((score) => score < scores[seat]).length;

@@ -1,0 +1,33 @@
+// The player's choices, which belong to the browser and not to a match.
+
+import { recall, remember } from "./storage.js";
+
+/** How long every pause lasts, against the normal pace. */
+export const PACES = { relaxed: 1.6, normal: 1, fast: 0.55, instant: 0 };
+export const LEVELS = ["random", "heuristic", "expert"];
+
+const defaults = {
+  language: "",
+  fourColours: false,
+  reducedMotion: matchMedia("(prefers-reduced-motion: reduce)").matches,
+  sound: false,
+  pace: /** @type {keyof typeof PACES} */ ("normal"),
+  level: "heuristic",
+};
+
+/** @type {typeof defaults} */
+export const options = { ...defaults, ...recall("options") };
+if (!(options.pace in PACES)) options.pace = defaults.pace;
+if (!LEVELS.includes(options.level)) options.level = defaults.level;
+
+/** @param {Partial<typeof defaults>} changes */
+export function setOptions(changes) {
+  Object.assign(options, changes);
+  remember("options", { ...recall("options"), ...changes });
+  applyOptions();
+}
+
+export function applyOptions() {
+  document.documentElement.classList.toggle("four-colours", options.fourColours);
+  document.documentElement.classList.toggle("still", options.reducedMotion);
+}

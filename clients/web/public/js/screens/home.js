@@ -1,0 +1,83 @@
+import { identity } from "../api/client.js";
+import { listMatches, playBots } from "../api/matches.js";
+import { options, setOptions } from "../options.js";
+import { address, go } from "../router.js";
+import { t } from "../text/language.js";
+import { cardFace, icon } from "../ui/art.js";
+import { button, choice, form, link, perform } from "../ui/controls.js";
+import { h, styled } from "../ui/dom.js";
+import { company, row } from "../ui/match-list.js";
+import { heading, nameField, page, section } from "../ui/page.js";
+
+const FAN = ["JD", "KC", "AH", "QS", "TH"];
+const OPEN_MATCHES_SHOWN = 3;
+
+/** @type {import("../router.js").Screen} */
+export async function home({ show }) {
+  const name = nameField();
+  name.input.addEventListener("change", () => perform(name.element, name.save));
+  /** @param {() => unknown} action */
+  const named = (action) => () => name.save().then(action);
+  const play = async () => go("match", (await playBots(options.level)).id);
+
+  const fan = FAN.map((card, index) => styled(h("span", { class: "card" }, cardFace(card)), { at: index - 2 }));
+  const hero = h("div", { class: "hero" }, h("div", { class: "fan" }, fan), heading(t.hearts), h("p", {}, t.tagline));
+  const ways = h(
+    "div",
+    { class: "ways" },
+    way(
+      "bot",
+      t.againstBots,
+      t.againstBotsNote,
+      button(t.playNow, named(play), "primary"),
+      choice(t.botsLevel, t.levels, options.level, (level) => setOptions({ level })),
+    ),
+    way("friends", t.withFriends, t.withFriendsNote, link(t.createTable, address("friends"), "strong"), codeForm()),
+    way(
+      "globe",
+      t.withStrangers,
+      t.withStrangersNote,
+      button(
+        t.quickMatch,
+        named(() => go("queue")),
+        "strong",
+      ),
+      link(t.openTables, address("tables")),
+    ),
+  );
+  show(page("home", hero, h("div", { class: "who" }, name.element), ways));
+
+  if (!identity()) return;
+  // The page is of use without this list, so a failure to load it is not worth an error.
+  const { matches } = await listMatches("v1/matches").catch(() => ({ matches: [] }));
+  if (!matches.length) return;
+  const rows = h("ul", { class: "rows" }, matches.slice(0, OPEN_MATCHES_SHOWN).map(openMatchRow));
+  ways.after(section(t.yourTables, rows, matches.length > OPEN_MATCHES_SHOWN && link(t.showMore, address("profile"))));
+  hero.append(link([icon("play"), t.backToTable], address("match", matches[0].id), "resume"));
+}
+
+/**
+ * @param {string} symbol
+ * @param {string} title
+ * @param {string} note
+ * @param {HTMLElement[]} controls
+ */
+function way(symbol, title, note, ...controls) {
+  return h("section", { class: "paper" }, h("h2", {}, icon(symbol), title), h("p", { class: "muted" }, note), controls);
+}
+
+/** Takes an invite code, or a whole invite link. */
+export function codeForm() {
+  const typing = { autocomplete: "off", autocapitalize: "characters", spellcheck: "false", maxlength: 300 };
+  const input = h("input", { required: true, "aria-label": t.inviteCode, placeholder: t.inviteCode, ...typing });
+  const open = () => go("join", input.value.trim().replace(/^.*#\/join\//, ""));
+  return form("inline", open, input, h("button", { class: "button" }, t.join));
+}
+
+/** @param {Match} match */
+export function openMatchRow(match) {
+  const { phase, handNumber, legalCards } = match.view;
+  const state = phase === "PHASE_WAITING" ? t.waitingRoom : t.hand(handNumber);
+  const title = legalCards.length ? `${state} · ${t.yourTurn}` : state;
+  return row(title, company(match), link(t.resume, address("match", match.id)));
+}

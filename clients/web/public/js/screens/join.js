@@ -1,0 +1,66 @@
+// Where an invite link leads.
+
+import { get, identity, post } from "../api/client.js";
+import { Refusal } from "../api/http.js";
+import { joinMatch } from "../api/matches.js";
+import { hasEnded } from "../game/view.js";
+import { redirect } from "../router.js";
+import { t } from "../text/language.js";
+import { form } from "../ui/controls.js";
+import { h } from "../ui/dom.js";
+import { houseRules } from "../ui/house-rules.js";
+import { heading, nameField, page } from "../ui/page.js";
+import { showFailure } from "./failure.js";
+import { seatList } from "./waiting-room.js";
+
+const PLAUSIBLE_CODE = /^[\w\s-]{1,100}$/;
+
+/** @type {import("../router.js").Screen} */
+export async function join(visit) {
+  const [code = ""] = visit.path;
+  if (!PLAUSIBLE_CODE.test(code)) throw new Refusal(404, "INVITE_NOT_FOUND", "");
+  if (/^T-/i.test(code)) return enterTournament(visit, code);
+
+  /** @type {Match} */
+  const match = (await get(`v1/invites/${encodeURIComponent(code)}`)).match;
+  if (visit.signal.aborted) return;
+  if (match.view.seat !== undefined) return redirect("match", match.id);
+  const free = match.seats.some((seat) => !seat.player && !seat.bot && ["", identity()?.id].includes(seat.reservedFor));
+  if (hasEnded(match.view)) return showFailure(visit, new Refusal(400, "MATCH_ENDED", ""), match);
+  if (!free) return showFailure(visit, new Refusal(400, "TABLE_FULL", ""), match);
+
+  const sit = () =>
+    joinMatch(match, code).then(
+      () => redirect("match", match.id),
+      (error) => showFailure(visit, error, match),
+    );
+  const host = match.seats.find((seat) => seat.player?.id === match.hostId)?.player?.name;
+  showInvite(visit, host ? t.invitedBy(host) : t.invited, t.takeASeat, sit, seatList(match), houseRules(match));
+}
+
+/**
+ * @param {import("../router.js").Visit} visit
+ * @param {string} inviteCode
+ */
+function enterTournament(visit, inviteCode) {
+  const enter = () =>
+    post("v1/tournaments:enter", { inviteCode }).then(
+      ({ tournament }) => redirect("tournament", tournament.id),
+      (error) => showFailure(visit, error),
+    );
+  showInvite(visit, t.tournamentInvite, t.enterTournament, enter, h("p", {}, t.tournamentInviteNote));
+}
+
+/**
+ * @param {import("../router.js").Visit} visit
+ * @param {string} title
+ * @param {string} label
+ * @param {() => Promise<void>} accept
+ * @param {HTMLElement[]} details
+ */
+function showInvite(visit, title, label, accept, ...details) {
+  const name = nameField();
+  const submit = h("button", { class: "button primary" }, label);
+  const answer = form("paper", () => name.save().then(accept), name.element, submit, details);
+  visit.show(page("narrow", heading(title), answer), title);
+}

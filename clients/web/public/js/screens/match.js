@@ -1,0 +1,95 @@
+// A match from its waiting room to its result, for a player or a spectator.
+
+import { identity } from "../api/client.js";
+import { reasonOf } from "../api/http.js";
+import { awaitingMe, getMatch, joinMatch } from "../api/matches.js";
+import { watch } from "../api/watch.js";
+import { witness } from "../game/witness.js";
+import { reopen } from "../router.js";
+import { botStandsIn } from "../table/prompt.js";
+import { Table } from "../table/table.js";
+import { t } from "../text/language.js";
+import { every } from "../time.js";
+import { fill, h } from "../ui/dom.js";
+import { toast } from "../ui/notices.js";
+import { WaitingRoom } from "./waiting-room.js";
+
+/** @type {import("../router.js").Screen} */
+export async function match({ path: [id = ""], signal, show }) {
+  const match = await getMatch(id);
+  if (signal.aborted) return;
+  const viewer = match.view.seat;
+  const banner = h("div", { class: "connection", role: "status" });
+  const room = match.view.phase === "PHASE_WAITING" ? new WaitingRoom(match) : undefined;
+  /** @type {Table | undefined} */
+  let table;
+  // Whether the player may have been away, in which case a bot that took over gives the seat back unasked.
+  let returning = true;
+
+  function openTable() {
+    const opened = new Table(match, signal);
+    opened.element.append(banner);
+    show(opened.element);
+    opened.render();
+    return opened;
+  }
+
+  /** @param {WatchMatchResponse} message */
+  function onMessage(message) {
+    if (message.view.seat !== viewer) {
+      if (viewer !== undefined) toast(t.seatLost);
+      return reopen();
+    }
+    update(match, message);
+    witness(match, match.view);
+    if (returning && !document.hidden) {
+      returning = false;
+      // If this fails, the table still offers its button.
+      if (botStandsIn(match, match.view)) joinMatch(match).catch(() => undefined);
+    }
+    if (match.view.phase === "PHASE_WAITING") room?.render();
+    else if (table) table.receive(message);
+    else {
+      table = openTable();
+      table.receive({ events: [], view: message.view });
+    }
+  }
+
+  /** @param {boolean} connected */
+  function onConnection(connected) {
+    returning ||= !connected;
+    if (connected === banner.hasChildNodes()) fill(banner, !connected && h("p", {}, t.reconnecting));
+  }
+
+  const onWaking = () => {
+    returning = true;
+  };
+  document.addEventListener("visibilitychange", onWaking, { signal });
+  witness(match, match.view);
+  if (room) {
+    room.element.querySelector("main")?.append(banner);
+    show(room.element, t.waitingRoom);
+  } else table = openTable();
+  if (match.tournamentId && viewer !== undefined) every(2000, signal, () => identity() && awaitingMe().catch(() => []));
+
+  try {
+    await watch(match, { onMessage, onConnection }, signal);
+  } catch (error) {
+    if (reasonOf(error) !== "HISTORY_CHANGED") throw error;
+    if (!signal.aborted) reopen();
+  }
+}
+
+/**
+ * @param {Match} match
+ * @param {WatchMatchResponse} message
+ */
+function update(match, { events, view }) {
+  match.view = view;
+  for (const { seatChanged, matchEnded } of events) {
+    if (matchEnded) match.endCause = matchEnded.endCause;
+    if (!seatChanged) continue;
+    match.seats[seatChanged.seat] = seatChanged.occupant;
+    match.hostId = seatChanged.hostId;
+  }
+}

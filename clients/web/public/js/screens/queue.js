@@ -1,0 +1,45 @@
+// Waiting for a quick match. Leaving this screen leaves the queue.
+
+import { post } from "../api/client.js";
+import { leaveMatch } from "../api/matches.js";
+import { SEATS } from "../game/cards.js";
+import { redirect } from "../router.js";
+import { t } from "../text/language.js";
+import { seconds } from "../time.js";
+import { icon } from "../ui/art.js";
+import { link } from "../ui/controls.js";
+import { h, refill } from "../ui/dom.js";
+import { heading, page } from "../ui/page.js";
+
+/** @type {import("../router.js").Screen} */
+export async function queue({ show, signal }) {
+  const chairs = h("div", { class: "chairs", "aria-hidden": "true" });
+  const count = h("p", { class: "verdict", role: "status" });
+  const bots = h("p", { class: "muted" });
+  /** @param {number} waiting */
+  function showWaiting(waiting) {
+    const chair = (/** @type {number} */ seat) => `portrait ${seat < waiting ? `colour-${seat}` : "empty"}`;
+    refill(
+      chairs,
+      SEATS.map((seat) => h("span", { class: chair(seat) }, icon("person"))),
+    );
+    refill(count, t.inQueue(Math.min(waiting, 4)));
+  }
+  showWaiting(1);
+  const panel = h("div", { class: "paper centred" }, chairs, count, bots, link(t.cancel, "#/"));
+  show(page("narrow", heading(t.lookingForPlayers), panel), t.quickMatch);
+
+  for (let wait = "0s"; !signal.aborted; wait = "1s") {
+    const { match, waiting, botsIn } = await post("v1/lobby/queue:join", { wait });
+    if (match && signal.aborted && !stillQueueing()) await leaveMatch(match.id);
+    if (match) return signal.aborted ? undefined : redirect("match", match.id);
+    showWaiting(waiting);
+    refill(bots, t.botsIn(t.duration(Math.ceil(seconds(botsIn)))));
+  }
+  if (stillQueueing()) return;
+  const { matchId } = await post("v1/lobby/queue:leave");
+  if (matchId) await leaveMatch(matchId);
+}
+
+/** A change of language opens this screen afresh, and the new one takes over the place in the queue. */
+const stillQueueing = () => location.hash === "#/queue" || location.hash.startsWith("#/match/");

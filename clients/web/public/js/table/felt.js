@@ -1,0 +1,77 @@
+// The four seats and the trick between them. Shared by play, watching and replays.
+
+import { playerOf, SEATS } from "../game/cards.js";
+import { t } from "../text/language.js";
+import { cardImage } from "../ui/art.js";
+import { h } from "../ui/dom.js";
+import { animate, offset } from "../ui/motion.js";
+import { PLACES, Plate } from "./plate.js";
+
+export class Felt {
+  #trick = h("div", { class: "trick", role: "group", "aria-label": t.trickOnTable });
+  /** @type {Map<string, HTMLElement>} */
+  #cards = new Map();
+  #bottom;
+
+  /** @param {number} bottom The seat nearest the reader. */
+  constructor(bottom) {
+    this.#bottom = bottom;
+    this.plates = SEATS.map((seat) => new Plate(seat, this.#place(seat)));
+    const seats = this.plates.map((plate) => plate.element);
+    this.element = h("div", { class: "felt" }, h("div", { class: "cloth" }), seats, this.#trick);
+  }
+
+  /** @param {number} seat */
+  #place(seat) {
+    return PLACES[(seat - this.#bottom + 4) % 4];
+  }
+
+  /**
+   * @param {View} view
+   * @param {Seat[]} seats
+   * @param {(card: string) => DOMRect | undefined} boxInHand Where a card lies now, if the reader holds it.
+   */
+  render(view, seats, boxInHand) {
+    for (const plate of this.plates) plate.render(view, seats);
+    const trick = view.trick ?? { cards: [] };
+    for (const card of this.#cards.keys()) if (!trick.cards.includes(card)) this.#clear(card, view.lastTrick);
+    trick.cards.forEach((card, index) => {
+      const seat = playerOf(trick, index);
+      const element = this.#cards.get(card) ?? this.#lay(card, seat, boxInHand(card));
+      element.classList.toggle("winning", seat === trick.winner);
+    });
+  }
+
+  /**
+   * @param {string} card
+   * @param {number} seat
+   * @param {DOMRect} [from]
+   */
+  #lay(card, seat, from) {
+    const element = cardImage(card);
+    element.classList.add("played", this.#place(seat));
+    this.#cards.set(card, element);
+    this.#trick.append(element);
+    const box = element.getBoundingClientRect();
+    const translate = offset(box, from ?? this.plates[seat].box);
+    const start = from ? { rotate: "0deg" } : { scale: 0.4, rotate: "-40deg", opacity: 0.3 };
+    animate(element, [{ translate, ...start }, {}], 340);
+    return element;
+  }
+
+  /**
+   * @param {string} card
+   * @param {Trick} [taken]
+   */
+  async #clear(card, taken) {
+    const element = /** @type {HTMLElement} */ (this.#cards.get(card));
+    this.#cards.delete(card);
+    element.classList.replace("played", "leaving");
+    element.ariaHidden = "true";
+    if (taken?.winner !== undefined && taken.cards.includes(card)) {
+      const translate = offset(element.getBoundingClientRect(), this.plates[taken.winner].box);
+      await animate(element, [{}, { translate, scale: 0.3, opacity: 0 }], 480);
+    }
+    element.remove();
+  }
+}

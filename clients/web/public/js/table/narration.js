@@ -1,0 +1,41 @@
+// Each event in words for a screen reader, and in sound.
+
+import { PASS_STEPS, SEATS } from "../game/cards.js";
+import { t } from "../text/language.js";
+import { speak, toast } from "../ui/notices.js";
+import { subject } from "../ui/people.js";
+import { sound } from "../ui/sound.js";
+
+/**
+ * @param {MatchEvent} event
+ * @param {View} before
+ * @param {Match} match
+ */
+export function narrate({ handDealt, cardsPassed, cardsReceived, cardPlayed, trickTaken, handScored }, before, match) {
+  const name = (/** @type {number} */ seat) => subject(match.seats, seat, before.seat);
+  const move = cardPlayed ?? cardsPassed;
+  if (move?.mover === "MOVER_TIMEOUT" && move.seat === before.seat) toast(t.timedOut);
+  if (handDealt) {
+    const way = PASS_STEPS[handDealt.passDirection] ? t.passButton[handDealt.passDirection] : t.noPassing;
+    speak(`${t.hand(handDealt.handNumber)}. ${way}`);
+  }
+  if (cardsReceived?.cards.length) speak(t.youReceived(t.list(cardsReceived.cards.map(t.card))));
+  if (cardPlayed) {
+    const { seat, card } = cardPlayed;
+    const breaks = !before.heartsBroken && (card[1] === "H" || (card === "QS" && match.rules.queenBreaksHearts));
+    speak(t.played(name(seat), t.card(card)));
+    if (breaks) speak(t.heartsBroken);
+    sound(breaks ? "broken" : "card");
+    if (card === "QS") sound("queen");
+  }
+  if (trickTaken) {
+    speak(`${t.tookTrick(name(trickTaken.trick.winner ?? 0))}, ${t.points(trickTaken.points)}`);
+    sound("trick");
+  }
+  if (handScored) {
+    const { points, moonShooter } = handScored.result;
+    if (moonShooter !== undefined) speak(t.shotTheMoon(name(moonShooter)));
+    const lines = SEATS.map((seat) => `${name(seat)}: ${t.points(points[seat])}`);
+    speak(`${t.handOver(handScored.handNumber)}. ${lines.join(", ")}`);
+  }
+}

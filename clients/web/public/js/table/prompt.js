@@ -1,0 +1,101 @@
+// The line above the hand that says what is happening, and the buttons that go with it.
+
+import { joinMatch } from "../api/matches.js";
+import { PASS_STEPS, SEATS, sorted } from "../game/cards.js";
+import { hasEnded, playedByReader } from "../game/view.js";
+import { t } from "../text/language.js";
+import { cardChip, icon } from "../ui/art.js";
+import { button } from "../ui/controls.js";
+import { h, refill } from "../ui/dom.js";
+import { nameOf, subject } from "../ui/people.js";
+
+const ARROWS = ["", "left", "up", "right"];
+
+/**
+ * The received cards, until the reader has played one card.
+ * @param {View} view
+ */
+export const justReceived = (view) => (playedByReader(view).length ? [] : view.received);
+
+/**
+ * @param {Match} match
+ * @param {View} view
+ */
+export const botStandsIn = ({ seats }, view) => view.seat !== undefined && !hasEnded(view) && !!seats[view.seat].bot;
+
+export class Prompt {
+  #headline = h("p", { class: "headline" });
+  #note = h("p", { class: "note", "aria-live": "polite" });
+  #match;
+  #mover;
+  #buttons;
+
+  /**
+   * @param {Match} match
+   * @param {import("./mover.js").Mover} mover
+   */
+  constructor(match, mover) {
+    this.#match = match;
+    this.#mover = mover;
+    this.#buttons = {
+      pass: button("", () => mover.pass(), "primary pass"),
+      playOut: button(t.playOut, () => mover.playOut(), "primary"),
+      takeBack: button(t.takeSeatBack, () => joinMatch(match), "primary"),
+      hint: button([icon("hint"), h("span", { class: "wide-only" }, t.hint)], () => mover.askForHint(), "hint"),
+    };
+    const words = h("div", { class: "words" }, this.#headline, this.#note);
+    this.element = h("div", { class: "prompt" }, words, Object.values(this.#buttons));
+  }
+
+  /** @param {View} view */
+  render(view) {
+    const { pass, playOut, takeBack, hint } = this.#buttons;
+    const toMove = view.legalCards.length > 0;
+    const { chosen, objection } = this.#mover.turn;
+    pass.hidden = !toMove || view.phase !== "PHASE_PASSING";
+    pass.disabled = chosen.length !== 3;
+    refill(pass, !pass.hidden && [icon(ARROWS[PASS_STEPS[view.passDirection]]), t.passButton[view.passDirection]]);
+    takeBack.hidden = !botStandsIn(this.#match, view);
+    playOut.hidden = !this.#mover.canPlayOut || !takeBack.hidden;
+    hint.hidden = !toMove || !playOut.hidden || this.#match.noHints || !!this.#match.tournamentId;
+    this.element.classList.toggle("mine", toMove);
+    this.#note.classList.toggle("objection", toMove && !!objection);
+    refill(this.#headline, this.#headlineFor(view));
+    refill(this.#note, this.#noteFor(view));
+  }
+
+  /** @param {View} view */
+  #headlineFor(view) {
+    const { seats } = this.#match;
+    if (hasEnded(view)) return "";
+    if (botStandsIn(this.#match, view)) return t.botKeepsSeat;
+    if (view.trick?.winner !== undefined) return t.tookTrick(subject(seats, view.trick.winner, view.seat));
+    if (view.legalCards.length && view.phase === "PHASE_PASSING") {
+      return t.chooseThree(nameOf(seats, ((view.seat ?? 0) + PASS_STEPS[view.passDirection]) % 4));
+    }
+    if (view.legalCards.length) return view.trick?.cards.length ? t.yourTurn : t.yourLead;
+    const others = SEATS.filter((seat) => view.toAct.includes(seat) && seat !== view.seat);
+    return others.length ? t.waitingFor(t.list(others.map((seat) => nameOf(seats, seat)))) : "";
+  }
+
+  /**
+   * @param {View} view
+   * @returns {import("../ui/dom.js").Child}
+   */
+  #noteFor(view) {
+    const { hints, objection } = this.#mover.turn;
+    const chips = (/** @type {string[]} */ cards) => sorted(cards).map(cardChip);
+    const toMove = view.legalCards.length > 0;
+    if (view.seat === undefined) return t.watching;
+    if (objection && toMove === (objection !== t.whyNot.wait(""))) return objection;
+    if (toMove && hints.length)
+      return [t.expertWould, ...chips(hints[0].cards), ` ${t.expected(hints[0].expectedPoints)}`];
+    if (view.phase === "PHASE_PASSING") return view.passed.length ? [t.youPassed, ...chips(view.passed)] : "";
+    if (justReceived(view).length) {
+      const giver = nameOf(this.#match.seats, (view.seat + 4 - PASS_STEPS[view.passDirection]) % 4);
+      return [t.receivedFrom(giver), ...chips(view.received)];
+    }
+    if (view.passDirection === "PASS_DIRECTION_NONE" && view.cards.length === 13) return t.noPassing;
+    return this.#mover.canPlayOut ? t.noPointsLeft : "";
+  }
+}

@@ -1,0 +1,45 @@
+import { SEATS } from "../game/cards.js";
+import { t } from "../text/language.js";
+import { icon } from "../ui/art.js";
+import { button } from "../ui/controls.js";
+import { h } from "../ui/dom.js";
+import { portrait, subject } from "../ui/people.js";
+import { openReview } from "./review.js";
+
+/**
+ * The points of each finished hand, and the totals.
+ * @param {Match} match
+ * @param {View} view
+ * @param {number} [latest] Show only this many hands.
+ */
+export function scoreSheet(match, view, latest = view.results.length) {
+  const names = SEATS.map((seat) =>
+    h("th", { scope: "col" }, portrait(match.seats, seat), h("bdi", {}, subject(match.seats, seat, view.seat))),
+  );
+  const rows = view.results.map(({ points, moonShooter }, index) => {
+    const cells = SEATS.map((seat) => {
+      const moon = seat === moonShooter && h("span", { role: "img", "aria-label": t.moon }, icon("moon"));
+      return h("td", {}, moon, t.number(points[seat]));
+    });
+    return h("tr", {}, h("th", { scope: "row" }, index + 1), cells);
+  });
+  const lowest = Math.min(...view.scores);
+  const totals = view.scores.map((score) => h("td", { class: score === lowest && "lowest" }, t.number(score)));
+  return h(
+    "table",
+    { class: "sheet" },
+    h("thead", {}, h("tr", {}, h("th", { scope: "col" }, t.handColumn), names)),
+    h("tbody", {}, rows.slice(rows.length - latest)),
+    h("tfoot", {}, h("tr", {}, h("th", { scope: "row" }, t.total), totals)),
+  );
+}
+
+/**
+ * Opens the expert's review of a finished hand, for a player who had a seat.
+ * @param {Match} match
+ * @param {View} view
+ */
+export function reviewButton(match, view) {
+  const hands = view.results.length;
+  return view.seat !== undefined && hands > 0 && button([icon("hint"), t.review], () => openReview(match.id, hands));
+}

@@ -1,0 +1,151 @@
+// A match being played or watched.
+
+import { handSizes, hasEnded } from "../game/view.js";
+import { t } from "../text/language.js";
+import { every, seconds } from "../time.js";
+import { h } from "../ui/dom.js";
+import { flagTab, speak, toast } from "../ui/notices.js";
+import { heading } from "../ui/page.js";
+import { subject } from "../ui/people.js";
+import { sound } from "../ui/sound.js";
+import { Bar } from "./bar.js";
+import { Felt } from "./felt.js";
+import { Hand } from "./hand.js";
+import { confetti, showHandSummary, showMoon } from "./moments.js";
+import { Mover } from "./mover.js";
+import { narrate } from "./narration.js";
+import { Pacer } from "./pacer.js";
+import { justReceived, Prompt } from "./prompt.js";
+import { Result } from "./result.js";
+
+export class Table {
+  #match;
+  #pacer;
+  #mover;
+  #parts;
+  #result;
+  #deadline = 0;
+  #announcedTurn = 0;
+  #over = false;
+
+  /**
+   * @param {Match} match Kept up to date by the caller: its view is the server's latest, which the table may trail.
+   * @param {AbortSignal} signal
+   */
+  constructor(match, signal) {
+    const render = () => this.render();
+    const shown = () => this.#pacer.shown;
+    this.#match = match;
+    this.#pacer = new Pacer(match.view, { render, present: (event, before) => this.#present(event, before) }, signal);
+    this.#mover = new Mover(match, shown, render, signal);
+    this.#result = new Result(match);
+    this.#parts = {
+      bar: new Bar(match, shown),
+      felt: new Felt(match.view.seat ?? 0),
+      hand: new Hand((card) => this.#pick(card), signal),
+      prompt: new Prompt(match, this.#mover),
+    };
+    this.#parts.felt.element.addEventListener("click", () => this.#pacer.skip());
+    const parts = Object.values(this.#parts).map((part) => part.element);
+    const kind = match.view.seat === undefined ? "table watched" : "table";
+    this.element = h("main", { class: kind }, heading(t.hearts, "unseen"), parts);
+    if (match.turnTimeout) every(200, signal, () => this.#showClocks());
+    signal.addEventListener("abort", () => flagTab(false));
+  }
+
+  /** @param {WatchMatchResponse} message */
+  receive(message) {
+    const { events, view } = message;
+    this.#deadline = view.timeLeft ? performance.now() / 1000 + seconds(view.timeLeft) : 0;
+    flagTab(view.legalCards.length > 0);
+    for (const { phraseSaid, rematchOffered } of events) {
+      if (phraseSaid) this.#say(phraseSaid.seat, t.phrases[phraseSaid.phrase]);
+      if (rematchOffered && rematchOffered.seat !== view.seat) this.#result.noteOffer(rematchOffered.seat);
+    }
+    this.#pacer.push(message);
+  }
+
+  render() {
+    const { bar, felt, hand, prompt } = this.#parts;
+    const { view, turn } = this.#mover;
+    const toMove = view.legalCards.length > 0;
+    bar.render(view);
+    felt.render(view, this.#match.seats, (card) => hand.boxOf(card));
+    handSizes(view).forEach((count, seat) => {
+      felt.plates[seat].showBacks(seat === view.seat ? 0 : count);
+    });
+    hand.render({
+      cards: hasEnded(view) ? [] : view.cards,
+      legal: view.legalCards,
+      chosen: toMove && view.phase === "PHASE_PASSING" ? turn.chosen : undefined,
+      fresh: justReceived(view),
+      hints: toMove ? turn.hints : [],
+    });
+    prompt.render(view);
+    this.#pacer.hurried = this.#mover.playingOut;
+    if (hasEnded(view)) this.#end(view);
+    else if (this.#mover.playingOut) this.#mover.moveIfPlayingOut();
+    else if (toMove && this.#announcedTurn !== view.turn) {
+      this.#announcedTurn = view.turn;
+      speak(t.yourTurn);
+      sound("turn");
+    }
+  }
+
+  /** @param {string} card */
+  #pick(card) {
+    this.#pacer.skip();
+    if (this.#mover.pick(card)) return;
+    this.#parts.hand.shake(card);
+    sound("refused");
+  }
+
+  /**
+   * @param {MatchEvent} event
+   * @param {View} before
+   */
+  async #present(event, before) {
+    const match = this.#match;
+    narrate(event, before, match);
+    if (!event.handScored) return;
+    const { result, handNumber } = event.handScored;
+    if (result.moonShooter !== undefined) {
+      await showMoon(this.element, subject(match.seats, result.moonShooter, before.seat), match.rules);
+    }
+    const wasLast = hasEnded(match.view) && handNumber === match.view.results.length;
+    if (!wasLast) await showHandSummary(this.element, match, this.#pacer.shown);
+  }
+
+  /** @param {View} view */
+  #end(view) {
+    if (this.#over) return;
+    this.#over = true;
+    const panel = this.#result.panel(view);
+    this.element.append(panel);
+    panel.querySelector("h2")?.focus({ preventScroll: true });
+    if (view.seat === undefined || !view.winners.includes(view.seat)) return;
+    this.element.append(confetti());
+    sound("fanfare");
+  }
+
+  /**
+   * @param {number} seat
+   * @param {string | undefined} words Undefined for a phrase that is newer than this page.
+   */
+  #say(seat, words) {
+    if (!words) return;
+    const line = `${subject(this.#match.seats, seat, this.#match.view.seat)}: ${words}`;
+    if (this.element.querySelector(".panel")) return toast(line);
+    this.#parts.felt.plates[seat].say(words);
+    speak(line);
+  }
+
+  #showClocks() {
+    const { view, seats, turnTimeout } = this.#match;
+    const left = Math.max(this.#deadline - performance.now() / 1000, 0);
+    this.#parts.felt.plates.forEach((plate, seat) => {
+      const waitedFor = view.toAct.includes(seat) && this.#mover.view.toAct.includes(seat);
+      plate.showClock(this.#deadline && waitedFor && !seats[seat].bot ? left : undefined, seconds(turnTimeout));
+    });
+  }
+}

@@ -1,0 +1,41 @@
+// What the seats are called and how they look.
+
+import { t } from "../text/language.js";
+import { drawing, icon } from "./art.js";
+import { h } from "./dom.js";
+
+/**
+ * @param {Seat[]} seats
+ * @param {number} number
+ */
+export function nameOf(seats, number) {
+  const { player, bot } = seats[number];
+  if (player) return player.name || t.formerPlayer;
+  return bot ? t.botNames[number] : t.emptySeat;
+}
+
+/**
+ * The name to use in a sentence to the player in seat `reader`.
+ * @param {Seat[]} seats
+ * @param {number} number
+ * @param {number} [reader]
+ */
+export const subject = (seats, number, reader) => (number === reader ? t.you : nameOf(seats, number));
+
+/** @param {Seat} seat */
+export function roleOf({ player, bot }) {
+  if (!bot) return "";
+  return player ? t.standIn : t.botLevel(t.levels[bot] ?? bot);
+}
+
+/**
+ * @param {Seat[]} seats
+ * @param {number} number
+ */
+export function portrait(seats, number) {
+  const { player, bot } = seats[number];
+  const initial = player?.name.match(/[\p{L}\p{N}\p{Extended_Pictographic}]/u)?.[0].toUpperCase();
+  const person = bot ? icon("bot") : (initial ?? icon("person"));
+  const face = !player && bot ? drawing(`animal-${number}`, "animal") : person;
+  return h("span", { class: `portrait ${player || bot ? `colour-${number}` : "empty"}`, "aria-hidden": "true" }, face);
+}
