@@ -176,14 +176,16 @@ def _watching(run: Run) -> Iterator[Callable[[], None]]:
 def _publish(run: Run, options: Options) -> None:
     report = report_of(run)
     text = json.dumps(msgspec.to_builtins(report), indent=2) + "\n" if options.as_json else as_text(report)
-    click.echo(text, nl=False)
-    if options.csv:
-        options.csv.write_text(as_csv(report), encoding="utf-8")
-    if options.html:
-        options.html.write_text(as_html(report), encoding="utf-8")
-    if not run.is_finished:
-        path = options.resume or _kept(run.progress)
-        click.echo(printable(f"To go on from here, repeat the command with --resume {path}"), err=True)
+    try:
+        click.echo(text, nl=False)
+    finally:  # Ctrl-C also ends whatever the output was piped to
+        if not run.is_finished:
+            path = options.resume or _kept(run.progress)
+            click.echo(printable(f"To go on from here, repeat the command with --resume {path}"), err=True)
+        if options.csv:
+            options.csv.write_text(as_csv(report), encoding="utf-8")
+        if options.html:
+            options.html.write_text(as_html(report), encoding="utf-8")
 
 
 def _kept(progress: Progress) -> Path:

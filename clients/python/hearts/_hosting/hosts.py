@@ -25,6 +25,7 @@ def host(
 
     A callable is called in this process. A string gets a process of its own, which has `allowance` seconds to start and
     then `limit` for each move, is replaced when it hangs or dies, and with `echo` has its prints shown.
+    Without a `limit`, nothing is timed.
     """
     if not isinstance(bot, str):
         return FunctionBot(bot, getattr(bot, "__qualname__", type(bot).__name__))

@@ -88,7 +88,7 @@ class SupervisedBot(HostedBot):
                 cause = f"cannot be started: {error.strerror}."
                 raise BotError(Fault("crashed", cause).describe(self.name)) from None
         try:
-            self._await_loading(child, began + self._allowance + min(self._limit, self._allowance or math.inf))
+            self._await_loading(child, began + self._allowance + self._limit)
         except (Breakdown, BotError) as error:
             child.kill()
             self._child = None

@@ -1,0 +1,1 @@
+"""What docs/arena.md measures: `python -m bench.arena.speed`, `.calibration` and `.saving`."""

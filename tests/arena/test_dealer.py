@@ -1,0 +1,123 @@
+import contextlib
+import json
+
+import pytest
+from google.protobuf.json_format import Parse
+
+from hearts._hosting import Answer
+from hearts.v1 import match_pb2, record_pb2
+from hearts_server.arena.dealer import Dealer
+from hearts_server.arena.game import Game
+from hearts_server.arena.plan import Plan
+from hearts_server.bots import random
+from hearts_server.matches.match import Seat, Setup
+from hearts_server.matches.moves import make_move
+from hearts_server.matches.seating import create
+from hearts_server.matches.view import view_of
+from hearts_server.rules.cards import names_of
+from hearts_server.rules.hand import new_hand
+from hearts_server.rules.house import Moon, PassDirection, Rules
+from hearts_server.wire.matches import record_message
+from hearts_server.wire.rules import deal_from, rules_from, rules_message
+from hearts_server.wire.views import view_message
+
+
+def played(bots, deals, rules=Rules()):  # noqa: B008
+    with contextlib.closing(Dealer(Plan(bots, "s", rules, move_limit=60), keep_records=True)) as dealer:
+        dealer.start()
+        return dealer.play(range(deals))
+
+
+def records_of(outcomes):
+    return [Parse(line, record_pb2.Record()) for outcome in outcomes for line in outcome.records.splitlines()]
+
+
+def match_on(deal, rules):
+    return create(Setup("id", 0, (0, 0, 0, 0), deals=(deal,), rules=rules), [Seat(name, name) for name in "abcd"], 1)
+
+
+@pytest.mark.parametrize("number", range(4))
+def test_a_bot_sees_what_a_server_would_show_it(number):
+    plan = Plan(("a", "b", "c", "d"), "s", Rules(jack_of_diamonds=True))
+    deal, rules = plan.deal(number), plan.rules_of(number)
+    game = Game("id", new_hand(deal, rules.direction(1)), rules, plan.move_seeds(number), [None] * 4)
+    match, seeds = match_on(deal, rules), set()
+    while (seat := game.advance()) is not None:
+        turn, view = game.turn(None), view_of(match, seat, 1)
+        expected = view_message(view)
+        expected.cursor = turn.view.cursor
+        assert (turn.view, turn.rules) == (expected, rules_message(rules))
+        cards = names_of(random.choose(view.hand, turn.seed))
+        game.take(Answer([f" {card.lower()}" for card in cards]))
+        match = make_move(match, seat, cards, len(cards) == 3, turn.view.turn, 1)
+        seeds.add(turn.seed)
+    assert match.ended
+    assert not game.faults
+    assert len(seeds) == (52 if number == 3 else 56)
+
+
+def test_saved_hands_replay_under_the_servers_rules_and_add_up_to_the_points():
+    rules = Rules((PassDirection.NONE, PassDirection.RIGHT), jack_of_diamonds=True, moon=Moon.SUBTRACT_FROM_SHOOTER)
+    outcomes = played(("heuristic", "random", "random", "random"), 20, rules)
+    records, points = records_of(outcomes), {"heuristic": 0, "random": 0}
+    for record in records:
+        (hand,) = record.hands
+        match = match_on(deal_from(hand.deal, "It"), rules_from(record.rules))
+        for move in hand.passes:
+            match = make_move(match, move.seat, move.cards, True, 0, 1)
+        for move in hand.plays:
+            match = make_move(match, move.seat, [move.card], False, 0, 1)
+        replayed = record_message(match)
+        assert (replayed.scores, replayed.winners, replayed.phase) == (record.scores, record.winners, record.phase)
+        for seat, scored in zip(record.seats, record.scores, strict=True):
+            points[seat.bot] += scored
+    assert [sum(outcome.points[entrant] for outcome in outcomes) for entrant in (0, 1)] == list(points.values())
+    moons = sum(conduct.moons for outcome in outcomes for conduct in outcome.conduct)
+    assert moons == sum(record.hands[0].HasField("moon_shooter") for record in records)
+    assert len({record.match_id for record in records}) == 80
+    assert len({record.hands[0].deal.SerializeToString() for record in records}) == 20
+
+
+@pytest.mark.parametrize(
+    ("statement", "kind", "mover"),
+    [
+        ("1 / 0", "crashed", match_pb2.MOVER_TIMEOUT),
+        ("return None", "rubbish", match_pb2.MOVER_ILLEGAL_MOVE),
+        ("return view.tricks[0].cards[0]", "illegal", match_pb2.MOVER_ILLEGAL_MOVE),
+        ("return 'joker'", "illegal", match_pb2.MOVER_ILLEGAL_MOVE),
+        ("return view.legal_cards[:1] * 3", "illegal", match_pb2.MOVER_ILLEGAL_MOVE),
+    ],
+)
+def test_a_fault_is_replaced_for_one_move_and_makes_the_hand_count_26_for_that_seat_alone(statement, kind, mover, bot):
+    faulty = bot(f"if view.seat == 0 and len(view.tricks) == 5: {statement}")
+    (outcome,) = played((faulty, faulty, "random", "heuristic"), 1)
+    expected = {faulty: 0, "random": 0, "heuristic": 0}
+    for record in records_of([outcome]):
+        for number, seat in enumerate(record.seats):
+            faulted = number == 0 and not seat.bot
+            expected[seat.bot or seat.player.name] += 26 if faulted else record.scores[number]
+            if faulted:
+                movers = [play.mover for play in record.hands[0].plays if play.seat == 0]
+                assert movers == [match_pb2.MOVER_PLAYER] * 5 + [mover] + [match_pb2.MOVER_PLAYER] * 7
+    assert outcome.points == list(expected.values())
+    assert [conduct.faults for conduct in outcome.conduct] == [{kind: 2}, {}, {}]
+
+
+def test_one_bots_use_of_global_random_does_not_change_anothers_play(bot):
+    gambler = bot("random.shuffle(view.legal_cards)", "gambler")
+    quiet = played((gambler, bot(), "random", "random"), 3)
+    noisy = played((gambler, bot("random.seed(1); random.random()"), "random", "random"), 3)
+    assert records_of(quiet) == records_of(noisy)
+    assert not quiet[0].conduct[0].faults
+
+
+def test_a_batch_bot_gets_many_turns_at_once_and_plays_as_it_would_one_by_one(bot, folder):
+    alone = played((bot(), "random", "random", "random"), 8)
+    (folder / "many.py").write_text(
+        "import bot, hearts\n@hearts.batch\ndef choose(turns):\n"
+        "    print(len(turns), file=open('sizes', 'a'))\n"
+        "    return [bot.choose(turn.view, turn.seed) for turn in turns]"
+    )
+    together = played(("many.py", "random", "random", "random"), 8)
+    assert [outcome.points for outcome in together] == [outcome.points for outcome in alone]
+    assert max(map(json.loads, (folder / "sizes").read_text().split())) == 32
