@@ -30,6 +30,8 @@ def parse_addresses(server: str | Sequence[str] | None) -> list[Address]:
 
 
 def _parse(text: str) -> Address:
+    if "@" in text:  # what comes before it may be a password
+        raise _invalid("…@" + text.rpartition("@")[2])
     try:
         url = urlsplit(text if "://" in text else f"grpc://{text}")
         port = url.port or _PORTS[url.scheme]
@@ -37,8 +39,6 @@ def _parse(text: str) -> Address:
     except (ValueError, KeyError):
         raise _invalid(text) from None
     rest, path = url.scheme.startswith("http"), url.path.rstrip("/")
-    if "@" in text:
-        raise _invalid("…@" + text.rpartition("@")[2])
     if url.scheme not in _PORTS or not url.hostname or url.query or url.fragment or (path and not rest):
         raise _invalid(text)
     if " " in text or not text.isprintable():

@@ -1,5 +1,7 @@
 """The one exception that a call to a server raises."""
 
+_UNCONNECTED = "Cannot connect to"
+
 
 class HeartsError(Exception):
     """A call that was refused, or that no server answered.
@@ -22,6 +24,15 @@ class HeartsError(Exception):
 
 def unreachable(address: str, cause: str) -> HeartsError:
     return HeartsError("UNREACHABLE", f"No answer from {address}: {cause}.", "UNAVAILABLE")
+
+
+def unconnected(address: str, cause: str) -> HeartsError:
+    refused = "refused" in cause or "All connection attempts failed" in cause
+    return HeartsError("UNREACHABLE", f"{_UNCONNECTED} {address}: {'refused' if refused else cause}.", "UNAVAILABLE")
+
+
+def may_have_arrived(error: HeartsError) -> bool:
+    return error.status == "UNAVAILABLE" and not error.message.startswith(_UNCONNECTED)
 
 
 def unexpected(address: str, reply: str, status: str = "UNKNOWN") -> HeartsError:

@@ -13,7 +13,7 @@ from google.protobuf.message import DecodeError, Message
 from google.rpc import error_details_pb2, status_pb2
 
 from hearts._addresses import Address
-from hearts._errors import HeartsError, unexpected, unreachable
+from hearts._errors import HeartsError, unconnected, unexpected, unreachable
 from hearts._rpc import Rpc
 from hearts._version import __version__
 
@@ -25,6 +25,7 @@ _OPTIONS = (
 )
 # With no ErrorInfo, these come from the connection or a proxy. A connection cut in mid-frame can give any of them.
 _NO_ANSWER = ("UNAVAILABLE", "DEADLINE_EXCEEDED", "CANCELLED", "INTERNAL", "UNKNOWN")
+_NO_CONNECTION = ("failed to connect", "errors resolving", "DNS resolution failed")
 _READ_AHEAD = 16
 
 
@@ -46,7 +47,7 @@ def _translated(error: Any, address: str) -> HeartsError:
         return HeartsError("REQUEST_TOO_LARGE", f"{details}.", "INVALID_ARGUMENT")
     if status not in _NO_ANSWER:
         return unexpected(address, details, status)
-    return unreachable(address, "connection refused" if "Connection refused" in details else details)
+    return (unconnected if details.startswith(_NO_CONNECTION) else unreachable)(address, details)
 
 
 class GrpcLink:

@@ -1,7 +1,9 @@
 """Every unary RPC, once for both clients. A test fails when the protos gain one that is not here."""
 
 from hearts._rpc import Method
+from hearts.v1 import admin_service_pb2 as admin
 from hearts.v1 import advice_service_pb2 as advice
+from hearts.v1 import application_service_pb2 as applications
 from hearts.v1 import lobby_service_pb2 as lobby
 from hearts.v1 import match_service_pb2 as matches
 from hearts.v1 import player_service_pb2 as players
@@ -59,3 +61,22 @@ class Methods:
         tournaments.ListTournamentMatchesRequest, tournaments.ListTournamentMatchesResponse
     )
     list_faults = Method(tournaments.ListFaultsRequest, tournaments.ListFaultsResponse)
+
+    ensure_player = Method(applications.EnsurePlayerRequest, applications.EnsurePlayerResponse)
+    issue_token = Method(applications.IssueTokenRequest, applications.IssueTokenResponse)
+    list_tokens = Method(applications.ListTokensRequest, applications.ListTokensResponse)
+    revoke_token = Method(applications.RevokeTokenRequest, applications.RevokeTokenResponse)
+
+    create_application = Method(admin.CreateApplicationRequest, admin.CreateApplicationResponse)
+    list_applications = Method(admin.ListApplicationsRequest, admin.ListApplicationsResponse)
+    issue_key = Method(admin.IssueKeyRequest, admin.IssueKeyResponse)
+    revoke_key = Method(admin.RevokeKeyRequest, admin.RevokeKeyResponse)
+    scan_matches = Method(admin.ScanMatchesRequest, admin.ScanMatchesResponse)
+    inspect_match = Method(admin.InspectMatchRequest, admin.InspectMatchResponse)
+    end_match = Method(admin.EndMatchRequest, admin.EndMatchResponse)
+    scan_players = Method(admin.ScanPlayersRequest, admin.ScanPlayersResponse)
+    inspect_player = Method(admin.InspectPlayerRequest, admin.InspectPlayerResponse)
+    update_player = Method(admin.UpdatePlayerRequest, admin.UpdatePlayerResponse)
+    erase_player = Method(admin.ErasePlayerRequest, admin.ErasePlayerResponse)
+    list_overdue = Method(admin.ListOverdueRequest, admin.ListOverdueResponse)
+    set_sign_up = Method(admin.SetSignUpRequest, admin.SetSignUpResponse)

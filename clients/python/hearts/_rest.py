@@ -8,7 +8,7 @@ import httpx
 from google.protobuf.message import Message
 
 from hearts._addresses import Address
-from hearts._errors import unreachable
+from hearts._errors import unconnected, unreachable
 from hearts._http import EventStream, decoded, encoded, refusal
 from hearts._rpc import Rpc
 from hearts._version import __version__
@@ -41,8 +41,8 @@ def _translating(address: Address) -> Iterator[None]:
     except httpx.TimeoutException:
         raise unreachable(address.text, "the connection went silent") from None
     except httpx.RequestError as error:
-        cause = "connection refused" if "refused" in str(error) else str(error).rstrip(".")
-        raise unreachable(address.text, cause or "the connection broke") from None
+        failure = unconnected if isinstance(error, httpx.ConnectError) else unreachable
+        raise failure(address.text, str(error).rstrip(".") or "the connection broke") from None
 
 
 class RestLink:

@@ -7,7 +7,7 @@ from typing import Any, Generic, TypeVar
 
 from google.protobuf.message import Message
 
-from hearts._errors import HeartsError
+from hearts._errors import HeartsError, may_have_arrived
 from hearts._rpc import Rpc
 from hearts.v1.match_service_pb2 import PassCardsRequest, PlayCardRequest
 
@@ -18,7 +18,11 @@ _LONGEST_WAIT = 60.0
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.05, 1.0
 _JITTER = random.SystemRandom()  # the global generator is the user's, who may have seeded it
 # The refusal that meets a repeated deletion whose first reply was lost.
-_ALREADY_GONE = {"DeletePlayer": "TOKEN_INVALID", "DeleteTournament": "TOURNAMENT_NOT_FOUND"}
+_ALREADY_GONE = {
+    "DeletePlayer": "TOKEN_INVALID",
+    "DeleteTournament": "TOURNAMENT_NOT_FOUND",
+    "ErasePlayer": "PLAYER_NOT_FOUND",
+}
 
 
 def repeatable(request: Message) -> Any:
@@ -58,6 +62,7 @@ class Attempts(Generic[Link]):
         self._tried = links.in_use
         self._failures = 0
         self._failing_since = 0.0
+        self._may_have_arrived = False
 
     def next_link(self) -> Link:
         self._tried = self._links.in_use
@@ -67,12 +72,15 @@ class Attempts(Generic[Link]):
         self._failures = 0
 
     def shows_done(self, rpc: Rpc, error: HeartsError) -> bool:
-        return self._failures > 0 and _ALREADY_GONE.get(rpc.method.name) == error.reason
+        return self._may_have_arrived and _ALREADY_GONE.get(rpc.method.name) == error.reason
 
     def pause_after(self, error: HeartsError) -> float:
         """Seconds to wait before the next try. Raises the error if there is to be none."""
-        if error.status != "UNAVAILABLE" and error.reason != "RATE_LIMITED":
+        # The server may still be counting the very stream that this one is to replace.
+        is_limit = error.reason == "RATE_LIMITED" or (error.reason == "TOO_MANY_STREAMS" and self._failures > 0)
+        if error.status != "UNAVAILABLE" and not is_limit:
             raise error
+        self._may_have_arrived |= may_have_arrived(error)
         now, addresses = time.monotonic(), len(self._links.all)
         if not self._failures:
             self._failing_since = now

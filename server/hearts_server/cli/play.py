@@ -1,5 +1,8 @@
 """`hearts play`."""
 
+import io
+import sys
+
 import click
 
 from hearts._commands.connecting import connected, server_option, token_option
@@ -28,6 +31,8 @@ def command(
 
     if invite and (friends or against or rules):
         raise click.UsageError("--friends, --against and --rules are for a new table, so not with --invite.")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a name may be in a script that this terminal lacks
     house_rules = play_seating.rules_in(rules or "{}")
     name = play_seating.login_name() if name is None else name
     with connected(server, token) as client:

@@ -137,7 +137,7 @@ class Narrator:
         if occupant.HasField("player") and occupant.bot:
             return f"A bot stands in for {'you' if seat == self._seat else before}."
         if seat == self._seat:
-            return ""
+            return "You are back." if occupant.HasField("player") else ""
         return f"{self.name(seat)} sits down." if occupant.HasField("player") or occupant.bot else f"{before} leaves."
 
     def _scores(self, event: Event) -> str:

@@ -45,8 +45,9 @@ class Runner:
         self._waiting: dict[str, Turn] = {}
         self._sent: dict[str, Reply] = {}
         self._to_resend: dict[str, float] = {}
-        self._replaced: set[str] = set()  # where the move that was sent is ours, not the bot's
         self._lost_seats: set[str] = set()
+        # The turns that we answered for the bot. Their refusals can come after the match's next turn.
+        self._replaced: dict[tuple[str, int], None] = {}
 
     def run(self) -> list[MatchResult]:
         client, attempts, connected = self._client, self._client._attempts(), True
@@ -98,6 +99,7 @@ class Runner:
         for turn in message.turns:
             self._forget(turn.match_id)
             self._waiting[turn.match_id] = turn
+            self._replaced.pop((turn.match_id, turn.view.turn), None)
         for match_id in (*message.timed_out_match_ids, *(result.match_id for result in message.results)):
             self._forget(match_id)
         self._lost_seats.update(message.timed_out_match_ids)
@@ -106,7 +108,6 @@ class Runner:
         self._waiting.pop(match_id, None)
         self._sent.pop(match_id, None)
         self._to_resend.pop(match_id, None)
-        self._replaced.discard(match_id)
 
     def _think(self) -> list[Reply]:
         """Answers the oldest turns: all of them for a bot that takes batches, else as many as hold none of them up."""
@@ -136,7 +137,7 @@ class Runner:
     def _refused(self, refusal: Refusal, line: Line) -> None:
         match_id = refusal.match_id
         turn, move = self._sent.get(match_id, (None, None))
-        ours = match_id in self._replaced
+        ours = (match_id, refusal.turn) in self._replaced
         if refusal.reason in _TOO_LATE:
             if not ours:
                 self._report(printable(f"{self._bot.name} was too late with a move: {refusal.message}"))
@@ -150,7 +151,9 @@ class Runner:
             if move.cards:
                 self._report(printable(f"{self._bot.name} chose {' '.join(move.cards)}: {refusal.message}"))
             cards = turn.view.legal_cards[: 3 if turn.view.phase == PHASE_PASSING else 1]
-            self._replaced.add(match_id)
+            self._replaced[match_id, move.turn] = None
+            if len(self._replaced) > _REMEMBERED:
+                del self._replaced[next(iter(self._replaced))]
             self._send([(turn, Move(match_id=match_id, cards=cards, turn=move.turn))], line)
 
     def _retake(self, match_id: str, line: Line) -> None:

@@ -18,7 +18,7 @@ from hearts._commands.identity import bot_token_files, sign_in
 from hearts._commands.seating import invite_in, is_for_tournament, join
 from hearts._errors import HeartsError
 from hearts._hosting import BotError, HostedBot, host, printable
-from hearts.v1.match_pb2 import MatchResult
+from hearts.v1.match_pb2 import Match, MatchResult
 from hearts.v1.view_pb2 import PHASE_FINISHED, PHASE_WAITING
 
 _AT_ONCE = 10  # matches against built-in bots
@@ -88,15 +88,25 @@ class Outing:
                 unfinished.pop(0) if unfinished else client.create_match(labels=_LABEL).match
                 for _ in range(min(_AT_ONCE, matches - played))
             ]
-            for match in tables:
-                join(client, player_id, match)
-                client.start_match(match_id=match.id, bot=against)
+            self._start(tables, player_id, against)
             for result in Runner(client, bot, Goal([match.id for match in tables], "")).run():
                 _say(_summary(result))
                 wins += result.seat in result.winners
             played += len(tables)
         if matches > 1:
             _say(f"Won {wins} of {matches}.")
+
+    def _start(self, tables: list[Match], player_id: str, against: str) -> None:
+        try:
+            for match in tables:
+                join(self._client, player_id, match)
+                self._client.start_match(match_id=match.id, bot=against)
+        except HeartsError as error:
+            if error.reason == "UNKNOWN_BOT":
+                for match in tables:
+                    if match.view.phase == PHASE_WAITING:
+                        self._client.leave_match(match_id=match.id)
+            raise
 
 
 @contextmanager
@@ -125,13 +135,14 @@ def _name_in(spec: str) -> str:
 
 
 def _summary(result: MatchResult) -> str:
+    hands = f"{result.hands} hand{'' if result.hands == 1 else 's'}"
     if result.phase != PHASE_FINISHED:
-        return f"Match {result.match_id} was abandoned after {result.hands} hands."
+        return f"Match {result.match_id} was abandoned after {hands}."
     place = 1 + sum(score < result.scores[result.seat] for score in result.scores)
     outcome = ("Won", "Came second in", "Came third in", "Came last in")[place - 1]
     names = ["you" if seat == result.seat else it.player.name or it.bot for seat, it in enumerate(result.seats)]
     scores = ", ".join(f"{name} {score}" for name, score in zip(names, result.scores, strict=True))
-    return f"{outcome} match {result.match_id} after {result.hands} hands: {scores}."
+    return f"{outcome} match {result.match_id} after {hands}: {scores}."
 
 
 def _say(text: str) -> None:
