@@ -75,6 +75,7 @@ class Reason(Enum):
     EXPERT_BUSY = "UNAVAILABLE", 63
     DAMAGED_DATA = "DATA_LOSS", 64
     INTERNAL = "INTERNAL", 65
+    KEY_NOT_FOUND = "NOT_FOUND", 66
 
     @property
     def status(self) -> str:

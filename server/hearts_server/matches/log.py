@@ -129,6 +129,7 @@ def _played(match: Match, entry: Played, time: int, log: bytes) -> Match:
         hand=hand,
         table=_counting_timeouts(match.table, before.to_act[0], entry.mover),
         sequence=match.sequence + (1 if hand.trick else 2),
+        moves=match.moves + 1,
         mark=_marked(match, time, entry.card),
     )
     return match if hand.to_act else _scored(match, hand)
@@ -143,6 +144,7 @@ def _passed(match: Match, entry: Passed, time: int, log: bytes) -> Match:
         hand=hand,
         table=_counting_timeouts(match.table, entry.seat, entry.mover),
         sequence=match.sequence + 1,
+        moves=match.moves + 1,
         mark=_marked(match, time, 52 + entry.seat),
     )
     return match if hand.passing else replace(match, phase=Phase.PLAYING, opened=time, sequence=match.sequence + 1)

@@ -104,6 +104,7 @@ class Match(Struct, frozen=True, gc=False):
     opened: int  # when the clock of the open turns started
     restarted: int = 0  # when that clock was last restarted after an outage
     sequence: int = 0
+    moves: int = 0
     mark: int = 0  # a running hash of the public history, for cursors
     phase: Phase = Phase.WAITING
     hand: Hand | None = None

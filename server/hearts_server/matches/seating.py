@@ -15,11 +15,11 @@ MOST_SEAT_CHANGES = 400
 LONGEST_ENTROPY = 128
 
 
-def create(setup: Setup, seats: Sequence[Seat]) -> Match:
-    match = new_match(setup)
+def create(setup: Setup, seats: Sequence[Seat], now: int) -> Match:
+    match = new_match(replace(setup, created=now))
     for number, seat in enumerate(seats):
         if seat != Seat():
-            match = append(match, Seated(number, seat), setup.created)
+            match = append(match, Seated(number, seat), now)
     return match
 
 

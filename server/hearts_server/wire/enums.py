@@ -8,7 +8,6 @@ DIRECTIONS = {way: rules_pb2.PassDirection.Value(f"PASS_DIRECTION_{way.name}") f
 MOONS = {moon: rules_pb2.Moon.Value(f"MOON_{moon.name}") for moon in Moon}
 PHASES = {phase: view_pb2.Phase.Value(f"PHASE_{phase.name}") for phase in Phase}
 MOVERS = {mover: match_pb2.Mover.Value(f"MOVER_{mover.name}") for mover in Mover}
-CAUSES = {
-    cause: match_pb2.EndCause.Value(f"END_CAUSE_{cause.name if cause else 'UNSPECIFIED'}")
-    for cause in (None, *EndCause)
+CAUSES = {None: match_pb2.END_CAUSE_UNSPECIFIED} | {
+    cause: match_pb2.EndCause.Value(f"END_CAUSE_{cause.name}") for cause in EndCause
 }

@@ -154,6 +154,8 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
     """DATA_LOSS: A stored value cannot be read, and has been left alone."""
     ERROR_REASON_INTERNAL: _ErrorReason.ValueType  # 65
     """INTERNAL: A fault in the server. The log has it under the request id."""
+    ERROR_REASON_KEY_NOT_FOUND: _ErrorReason.ValueType  # 66
+    """NOT_FOUND: The application has no such key."""
 
 class ErrorReason(_ErrorReason, metaclass=_ErrorReasonEnumTypeWrapper):
     """Why a call failed. Errors follow AIP-193: a status with a `google.rpc.ErrorInfo` whose domain is `hearts.v1` and
@@ -293,4 +295,6 @@ ERROR_REASON_DAMAGED_DATA: ErrorReason.ValueType  # 64
 """DATA_LOSS: A stored value cannot be read, and has been left alone."""
 ERROR_REASON_INTERNAL: ErrorReason.ValueType  # 65
 """INTERNAL: A fault in the server. The log has it under the request id."""
+ERROR_REASON_KEY_NOT_FOUND: ErrorReason.ValueType  # 66
+"""NOT_FOUND: The application has no such key."""
 Global___ErrorReason: _TypeAlias = ErrorReason  # noqa: Y015

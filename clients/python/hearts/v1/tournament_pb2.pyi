@@ -245,7 +245,7 @@ class TournamentSettings(_message.Message):
     FAULT_LIMIT_FIELD_NUMBER: _builtins.int
     BOT_DELAY_FIELD_NUMBER: _builtins.int
     name: _builtins.str
-    """A title of at most 80 characters."""
+    """A title of at most 40 characters."""
     format: Global___TournamentFormat.ValueType
     """How matches are drawn and scored."""
     deals: _builtins.int

@@ -203,7 +203,7 @@ class TournamentServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def RemoveEntrant(self, request, context):
-        """Takes an entrant out of play and out of the standings, for good. A built-in bot gets its seat at shared tables.
+        """Takes an entrant out of play and out of the standings, for good. An opponent gets its seat at shared tables.
         For the organiser. Fails with ENTRANT_NOT_FOUND.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
@@ -220,7 +220,7 @@ class TournamentServiceServicer:
 
     def StartTournament(self, request, context):
         """Starts scored play among those who have entered, cutting short any practice round. For the organiser.
-        Changes nothing once it has started. Fails with TOO_FEW_ENTRANTS or TOO_MANY_MATCHES.
+        Changes nothing once it has started. Fails with TOO_FEW_ENTRANTS.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

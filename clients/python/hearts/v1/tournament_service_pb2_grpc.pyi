@@ -68,7 +68,7 @@ class TournamentServiceStub:
     with its results and its matches in play. For the organiser. Fails with ENTRANT_NOT_FOUND.
     """
     RemoveEntrant: _grpc.UnaryUnaryMultiCallable[_tournament_service_pb2.RemoveEntrantRequest, _tournament_service_pb2.RemoveEntrantResponse]
-    """Takes an entrant out of play and out of the standings, for good. A built-in bot gets its seat at shared tables.
+    """Takes an entrant out of play and out of the standings, for good. An opponent gets its seat at shared tables.
     For the organiser. Fails with ENTRANT_NOT_FOUND.
     """
     StartPractice: _grpc.UnaryUnaryMultiCallable[_tournament_service_pb2.StartPracticeRequest, _tournament_service_pb2.StartPracticeResponse]
@@ -77,7 +77,7 @@ class TournamentServiceStub:
     """
     StartTournament: _grpc.UnaryUnaryMultiCallable[_tournament_service_pb2.StartTournamentRequest, _tournament_service_pb2.StartTournamentResponse]
     """Starts scored play among those who have entered, cutting short any practice round. For the organiser.
-    Changes nothing once it has started. Fails with TOO_FEW_ENTRANTS or TOO_MANY_MATCHES.
+    Changes nothing once it has started. Fails with TOO_FEW_ENTRANTS.
     """
     PauseTournament: _grpc.UnaryUnaryMultiCallable[_tournament_service_pb2.PauseTournamentRequest, _tournament_service_pb2.PauseTournamentResponse]
     """Lets the matches in play end and begins no more. For the organiser."""
@@ -136,7 +136,7 @@ class TournamentServiceAsyncStub(TournamentServiceStub):
     with its results and its matches in play. For the organiser. Fails with ENTRANT_NOT_FOUND.
     """
     RemoveEntrant: _aio.UnaryUnaryMultiCallable[_tournament_service_pb2.RemoveEntrantRequest, _tournament_service_pb2.RemoveEntrantResponse]  # type: ignore[assignment]
-    """Takes an entrant out of play and out of the standings, for good. A built-in bot gets its seat at shared tables.
+    """Takes an entrant out of play and out of the standings, for good. An opponent gets its seat at shared tables.
     For the organiser. Fails with ENTRANT_NOT_FOUND.
     """
     StartPractice: _aio.UnaryUnaryMultiCallable[_tournament_service_pb2.StartPracticeRequest, _tournament_service_pb2.StartPracticeResponse]  # type: ignore[assignment]
@@ -145,7 +145,7 @@ class TournamentServiceAsyncStub(TournamentServiceStub):
     """
     StartTournament: _aio.UnaryUnaryMultiCallable[_tournament_service_pb2.StartTournamentRequest, _tournament_service_pb2.StartTournamentResponse]  # type: ignore[assignment]
     """Starts scored play among those who have entered, cutting short any practice round. For the organiser.
-    Changes nothing once it has started. Fails with TOO_FEW_ENTRANTS or TOO_MANY_MATCHES.
+    Changes nothing once it has started. Fails with TOO_FEW_ENTRANTS.
     """
     PauseTournament: _aio.UnaryUnaryMultiCallable[_tournament_service_pb2.PauseTournamentRequest, _tournament_service_pb2.PauseTournamentResponse]  # type: ignore[assignment]
     """Lets the matches in play end and begins no more. For the organiser."""
@@ -255,7 +255,7 @@ class TournamentServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _tournament_service_pb2.RemoveEntrantRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_tournament_service_pb2.RemoveEntrantResponse, _abc.Awaitable[_tournament_service_pb2.RemoveEntrantResponse]]:
-        """Takes an entrant out of play and out of the standings, for good. A built-in bot gets its seat at shared tables.
+        """Takes an entrant out of play and out of the standings, for good. An opponent gets its seat at shared tables.
         For the organiser. Fails with ENTRANT_NOT_FOUND.
         """
 
@@ -276,7 +276,7 @@ class TournamentServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_tournament_service_pb2.StartTournamentResponse, _abc.Awaitable[_tournament_service_pb2.StartTournamentResponse]]:
         """Starts scored play among those who have entered, cutting short any practice round. For the organiser.
-        Changes nothing once it has started. Fails with TOO_FEW_ENTRANTS or TOO_MANY_MATCHES.
+        Changes nothing once it has started. Fails with TOO_FEW_ENTRANTS.
         """
 
     @_abc_1.abstractmethod

@@ -1,0 +1,152 @@
+"""Requests from proto3 JSON and query strings.
+
+`json_format.ParseDict` takes a list for a message and gives errors in its own terms, so this reads the JSON itself and
+names the field at fault. No request type contains itself, so the contract bounds how deep it goes.
+"""
+
+import re
+from functools import cache
+from math import isfinite
+from typing import Any
+from urllib.parse import parse_qsl
+
+import msgspec
+from google.protobuf.descriptor import FieldDescriptor
+
+from hearts_server.api.rest.encode import is_map
+from hearts_server.errors import Reason, Refusal, quoted
+
+DEEPEST = 32
+
+_DURATION = re.compile(r"-?[0-9]{1,11}(\.[0-9]{1,9})?s")
+_INTEGER = re.compile(r"-?[0-9]{1,20}")
+_RANGES = {
+    FieldDescriptor.CPPTYPE_INT32: range(-(2**31), 2**31),
+    FieldDescriptor.CPPTYPE_UINT32: range(2**32),
+    FieldDescriptor.CPPTYPE_INT64: range(-(2**63), 2**63),
+    FieldDescriptor.CPPTYPE_UINT64: range(2**64),
+}
+
+
+def read_body(body: bytes, message: Any) -> None:
+    """Fill a message from a request's body; an empty one is `{}`. Raises INVALID_REQUEST or REQUEST_TOO_LARGE."""
+    try:
+        value = msgspec.json.decode(body.removeprefix(b"\xef\xbb\xbf")) if body.strip() else {}
+    except RecursionError:
+        raise _too_deep() from None
+    except (msgspec.DecodeError, UnicodeError) as error:
+        raise Refusal(Reason.INVALID_REQUEST, f"The body is not valid JSON ({error}); send one JSON object.") from None
+    if body.count(b"[") + body.count(b"{") > DEEPEST and _is_deeper(value, DEEPEST):
+        raise _too_deep()
+    _fill(message, value, "")
+
+
+def read_query(query: bytes, message: Any) -> None:
+    try:
+        pairs = parse_qsl(query.decode(), keep_blank_values=True, errors="strict", max_num_fields=100)
+    except ValueError:
+        raise Refusal(Reason.INVALID_REQUEST, "The query is not percent-encoded UTF-8, or is too long.") from None
+    values: dict[str, Any] = {}
+    for name, text in pairs:
+        field = _field(message.DESCRIPTOR, name, "")
+        value = {"true": True, "false": False}.get(text, text) if field.type == field.TYPE_BOOL else text
+        if name in values and not field.is_repeated:
+            raise _wrong(name, "given only once")
+        values[name] = [*values.get(name, []), value] if field.is_repeated else value
+    _fill(message, values, "")
+
+
+def _fill(message: Any, value: Any, path: str) -> None:
+    descriptor = message.DESCRIPTOR
+    if descriptor.full_name == "google.protobuf.Duration":
+        if not isinstance(value, str) or not _DURATION.fullmatch(value):
+            raise _wrong(path, 'a duration in seconds, such as "30s" or "0.5s"')
+        message.FromJsonString(value)
+        return
+    if not isinstance(value, dict):
+        raise _wrong(path or "The body", "a JSON object")
+    seen = set()
+    for name, item in value.items():
+        field = _field(descriptor, name, path)
+        if item is None:
+            continue
+        where, slot = f"{path}.{name}" if path else name, field.containing_oneof or field
+        if slot in seen:
+            raise _wrong(where, "left out: another field given here is the same, or excludes it")
+        seen.add(slot)
+        if field.is_repeated:
+            _fill_many(getattr(message, field.name), field, item, where)
+        elif field.message_type:
+            getattr(message, field.name).SetInParent()
+            _fill(getattr(message, field.name), item, where)
+        else:
+            setattr(message, field.name, _scalar(field, item, where))
+
+
+def _fill_many(container: Any, field: Any, items: Any, path: str) -> None:
+    if is_map(field):
+        if not isinstance(items, dict):
+            raise _wrong(path, "a JSON object")
+        for key, item in items.items():
+            container[key] = _scalar(field.message_type.fields_by_name["value"], item, f"{path}[{quoted(key)}]")
+    elif not isinstance(items, list):
+        raise _wrong(path, "a list")
+    elif field.message_type:
+        for index, item in enumerate(items):
+            _fill(container.add(), item, f"{path}[{index}]")
+    else:
+        container.extend([_scalar(field, item, f"{path}[{index}]") for index, item in enumerate(items)])
+
+
+def _scalar(field: Any, value: Any, path: str) -> Any:
+    kind = field.cpp_type
+    if kind == FieldDescriptor.CPPTYPE_STRING:
+        if not isinstance(value, str):
+            raise _wrong(path, "a string")
+        return value
+    if kind == FieldDescriptor.CPPTYPE_BOOL:
+        if not isinstance(value, bool):
+            raise _wrong(path, "true or false")
+        return value
+    if kind in (FieldDescriptor.CPPTYPE_DOUBLE, FieldDescriptor.CPPTYPE_FLOAT):
+        if type(value) not in (int, float) or abs(value) > 1e300 or not isfinite(value):
+            raise _wrong(path, "a number")
+        return value
+    if (isinstance(value, str) and _INTEGER.fullmatch(value)) or (isinstance(value, float) and value.is_integer()):
+        value = int(value)
+    if kind == FieldDescriptor.CPPTYPE_ENUM:
+        for choice in field.enum_type.values:
+            if value in (choice.name, choice.number) and not isinstance(value, bool):
+                return choice.number
+        raise _wrong(path, "one of " + ", ".join(choice.name for choice in field.enum_type.values if choice.number))
+    if type(value) is not int or value not in _RANGES[kind]:
+        raise _wrong(path, f"a whole number from {_RANGES[kind][0]} to {_RANGES[kind][-1]}")
+    return value
+
+
+def _field(descriptor: Any, name: str, path: str) -> Any:
+    field = _fields(descriptor).get(name)
+    if field is None:
+        known = ", ".join(field.json_name for field in descriptor.fields) or "none"
+        where = f" in {path}" if path else ""
+        raise Refusal(Reason.INVALID_REQUEST, f"There is no field {quoted(name)}{where}; the fields are: {known}.")
+    return field
+
+
+@cache
+def _fields(descriptor: Any) -> dict[str, Any]:
+    return {name: field for field in descriptor.fields for name in (field.name, field.json_name)}
+
+
+def _is_deeper(value: Any, depth: int) -> bool:
+    if not isinstance(value, dict | list):
+        return False
+    return not depth or any(_is_deeper(v, depth - 1) for v in (value.values() if isinstance(value, dict) else value))
+
+
+def _wrong(path: str, wanted: str) -> Refusal:
+    return Refusal(Reason.INVALID_REQUEST, f"{path} must be {wanted}.")
+
+
+def _too_deep() -> Refusal:
+    return Refusal(Reason.REQUEST_TOO_LARGE, f"The body is nested more than {DEEPEST} deep.")

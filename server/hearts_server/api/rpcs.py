@@ -1,0 +1,56 @@
+"""The contract's RPCs, each paired with its handler.
+
+The service `XService` of `x_service.proto` is handled by the class of that name in this package's `x_service.py`, whose
+methods have the RPCs' names. Each takes the request and the `Call`, and returns the response or its encoding; that of a
+stream yields them.
+"""
+
+import pkgutil
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from importlib import import_module
+from typing import Any, cast
+
+from google.protobuf.descriptor import MethodDescriptor, ServiceDescriptor
+from google.protobuf.message import Message
+from google.protobuf.message_factory import GetMessageClass
+
+import hearts.v1
+from hearts_server.api.call import Call
+from hearts_server.services.services import Services
+
+
+@dataclass(frozen=True, slots=True)
+class Rpc:
+    name: str
+    method: MethodDescriptor
+    request: type[Message]
+    response: type[Message]
+    handler: Callable[[Any, Call], Any]
+    is_about_a_match: bool
+
+
+@cache
+def contract() -> dict[str, ServiceDescriptor]:
+    """Every service, by the name of its file."""
+    names = [module.name for module in pkgutil.iter_modules(hearts.v1.__path__) if module.name.endswith("_service_pb2")]
+    return {
+        name.removesuffix("_pb2"): service
+        for name in names
+        for service in import_module(f"hearts.v1.{name}").DESCRIPTOR.services_by_name.values()
+    }
+
+
+def all_rpcs(services: Services) -> list[Rpc]:
+    rpcs = []
+    for file, service in contract().items():
+        try:  # TEMPORARY
+            handlers = getattr(import_module(f"hearts_server.api.{file}"), service.name)(services)
+        except ModuleNotFoundError:
+            continue
+        for method in cast("list[MethodDescriptor]", service.methods):
+            request, response = GetMessageClass(method.input_type), GetMessageClass(method.output_type)
+            has_match = "match_id" in method.input_type.fields_by_name and not method.client_streaming
+            rpcs.append(Rpc(method.name, method, request, response, getattr(handlers, method.name), has_match))
+    return rpcs

@@ -1,0 +1,81 @@
+"""Settings as flags and HEARTS_* variables."""
+
+import re
+from collections.abc import Callable
+from dataclasses import Field, fields
+from typing import Any, TypeVar
+
+import click
+
+from hearts_server.services.settings import DAY, HOUR, MINUTE, SECOND, Milliseconds, Settings
+
+Command = TypeVar("Command", bound=Callable[..., object])
+
+_UNITS = {"d": DAY, "h": HOUR, "m": MINUTE, "s": SECOND, "ms": 1}
+
+
+class _Time(click.ParamType[int]):
+    name = "time"
+
+    def __init__(self, least: int) -> None:
+        self._least = least
+
+    def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> int:
+        parts = re.fullmatch(r"([0-9]{1,9}(?:\.[0-9]+)?)(d|h|ms|m|s)", "0s" if value == "0" else value.strip())
+        if parts is None:
+            self.fail(f"{value!r} is not a time; give a number and a unit, as in 500ms, 30s, 10m, 12h or 28d.")
+        milliseconds = round(float(parts[1]) * _UNITS[parts[2]])
+        if not self._least <= milliseconds <= 36_500 * DAY:
+            self.fail(f"it must be from {_spelt(self._least)} to 36500d.")
+        return milliseconds
+
+
+class _Pattern(click.ParamType[str]):
+    name = "text"
+
+    def __init__(self, pattern: str) -> None:
+        self._pattern = pattern
+
+    def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        if not re.fullmatch(self._pattern, value, re.ASCII):
+            self.fail(f"it must match {self._pattern}")  # not echoed: it may be a key
+        return value
+
+
+def setting_options(*names: str) -> Callable[[Command], Command]:
+    """Gives a command these settings, or all of them, as keyword arguments that `Settings` takes."""
+
+    def decorate(command: Command) -> Command:
+        for field in reversed(fields(Settings)):
+            if field.name in names or not names:
+                command = _option(field)(command)
+        return command
+
+    return decorate
+
+
+def _option(field: Field[Any]) -> Callable[[Command], Command]:
+    limits, default = field.metadata, field.default
+    kind: click.ParamType[Any]
+    if field.type is Milliseconds and isinstance(default, int):
+        kind, default = _Time(limits.get("least", 0)), _spelt(default)
+    elif "choices" in limits:
+        kind = click.Choice(limits["choices"])
+    elif isinstance(default, int):
+        kind = click.IntRange(limits.get("least", 0), limits.get("most"))
+    else:
+        kind = _Pattern(limits.get("pattern", ".*"))
+    return click.option(
+        f"--{field.name.replace('_', '-')}",
+        envvar=f"HEARTS_{field.name.upper()}",
+        type=kind,
+        default=default,
+        show_default=default != "",
+        metavar="N" if isinstance(kind, click.IntRange) else None,
+        help=limits["help"],
+    )
+
+
+def _spelt(milliseconds: int) -> str:
+    units = (f"{milliseconds // size}{unit}" for unit, size in _UNITS.items() if milliseconds % size == 0)
+    return next(units) if milliseconds else "0"

@@ -1,0 +1,28 @@
+"""The Prometheus metrics. docs/alerts.md says which to watch."""
+
+import os
+
+from prometheus_client import REGISTRY, CollectorRegistry, Counter, Gauge, Histogram, multiprocess
+
+_SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10)
+
+MOVES = Counter("hearts_moves", "Moves stored, by players, bots and time-outs.")
+TIMEOUTS = Counter("hearts_timeouts", "Turns that ran out.")
+REQUESTS = Histogram("hearts_request_seconds", "Time to answer a unary call.", ["rpc", "transport"], buckets=_SECONDS)
+REFUSALS = Counter("hearts_refusals", "Calls and streamed moves that failed.", ["reason"])
+STREAMS = Gauge("hearts_open_streams", "Open streams and waiting calls.", ["kind"], multiprocess_mode="livesum")
+BATCHES = Histogram("hearts_store_batch_seconds", "Time for one round trip of reads and writes.", buckets=_SECONDS)
+WRITES = Counter("hearts_store_writes", "Values written.")
+CONFLICTS = Counter("hearts_store_conflicts", "Writes computed again because another replica wrote first.")
+DEADLINE_LAG = Histogram("hearts_deadline_lag_seconds", "How late deadlines were taken up.", buckets=_SECONDS)
+DEADLINE_FAILURES = Counter("hearts_deadline_failures", "Deadlines whose work failed and was put off.")
+STORE_UP = Gauge("hearts_store_up", "Whether the last sweep reached Redis.", multiprocess_mode="livemin")
+
+
+def registry() -> CollectorRegistry:
+    """This process's metrics, or with several workers, the sum of theirs."""
+    if "PROMETHEUS_MULTIPROC_DIR" not in os.environ:
+        return REGISTRY
+    shared = CollectorRegistry()
+    multiprocess.MultiProcessCollector(shared)  # type: ignore[no-untyped-call]
+    return shared

@@ -1,0 +1,53 @@
+"""Ids, invite codes and page tokens. All are random or hashed, and so safe to put in keys and logs."""
+
+import re
+import secrets
+from hashlib import sha256
+
+from hearts_server.errors import Reason, Refusal
+
+# An id's first letter says what it names.
+MATCH, GUEST, USER, APPLICATION = "m", "p", "u", "a"
+
+_ID = re.compile(r"[a-z0-9_-]{1,64}")
+_LETTERS = "abcdefghijklmnopqrstuvwxyz234567"
+# Nothing that is misread when spoken or written, and no T, which starts a tournament's invites.
+_INVITE_LETTERS = "23456789ABCDEFGHJKMNPQRSUVWXYZ"
+
+
+def new_id(kind: str) -> str:
+    """100 random bits."""
+    return kind + "".join(_LETTERS[byte % 32] for byte in secrets.token_bytes(20))
+
+
+def is_id(text: str) -> bool:
+    return _ID.fullmatch(text) is not None
+
+
+def hashed_id(*parts: str) -> str:
+    return sha256("\0".join(parts).encode()).hexdigest()[:32]
+
+
+def new_invite_code() -> str:
+    return "".join(secrets.choice(_INVITE_LETTERS) for _ in range(8))
+
+
+def invite_code_from(text: str) -> str:
+    """The code as it is stored, or empty if the text cannot be one."""
+    code = re.sub(r"[\s-]", "", text).upper()
+    return code if len(code) == 8 and set(code) <= set(_INVITE_LETTERS) else ""
+
+
+def numbers_from(token: str, count: int, field: str) -> list[int]:
+    """The numbers in a page token, which has dots between them; zeros for an empty one. Raises INVALID_CURSOR."""
+    if token and not re.fullmatch(r"\.".join([r"[0-9]{1,19}"] * count), token):
+        raise Refusal(
+            Reason.INVALID_CURSOR, f"That {field} is not one that this call gave; leave it out to start over."
+        )
+    return [int(part) for part in token.split(".")] if token else [0] * count
+
+
+def page_size_from(size: int, default: int, most: int) -> int:
+    if size < 0:
+        raise Refusal(Reason.INVALID_REQUEST, "pageSize cannot be negative.")
+    return min(size or default, most)

@@ -1,0 +1,57 @@
+"""Everything that an operator can set. Each field is a flag of `hearts serve` and a HEARTS_* variable."""
+
+from dataclasses import dataclass, field
+from typing import Any, NewType
+
+# Given with a unit, as in 500ms, 30s, 10m, 12h or 28d.
+Milliseconds = NewType("Milliseconds", int)
+
+SECOND, MINUTE, HOUR, DAY = 1_000, 60_000, 3_600_000, 86_400_000
+
+
+def _setting(default: object, help: str, **limits: object) -> Any:
+    """`limits` are `least`, `most`, `choices` or a `pattern`."""
+    return field(default=default, metadata={"help": help, **limits})
+
+
+@dataclass(frozen=True)
+class Settings:
+    host: str = _setting("127.0.0.1", "The address to listen on; 0.0.0.0 for every interface.")
+    http_port: int = _setting(8080, "The port for REST and the web table; 0 for any free one.", most=65535)
+    grpc_port: int = _setting(50051, "The port for gRPC; 0 for any free one.", most=65535)
+    public_url: str = _setting("", "The address in invite links.", pattern=r"(https?://[^\s#?]+)?")
+    workers: int = _setting(1, "Processes that share the ports, one for each core to use.", least=1, most=256)
+
+    data: str = _setting("", "The folder for the embedded Redis's files.  [default: .hearts]")
+    redis: str = _setting("", "The URL of a Redis, Sentinel or Cluster to use in place of the embedded one.")
+    redis_wait: Milliseconds = _setting(3 * SECOND, "How long to wait for Redis at start-up before giving up.")
+    wait_replicas: int = _setting(0, "Redis replicas to wait for at each write; only all of them is safe.")
+    key_prefix: str = _setting("hearts", "What every Redis key starts with.", pattern=r"[\w.:-]{1,64}")
+    partitions: int = _setting(64, "Partitions for a new store; one in use keeps its own.", least=1, most=1024)
+
+    guest_lifetime: Milliseconds = _setting(90 * DAY, "How long an unused guest is kept.", least=SECOND)
+    waiting_lifetime: Milliseconds = _setting(7 * DAY, "How long a quiet table waits to fill.", least=SECOND)
+    idle_lifetime: Milliseconds = _setting(28 * DAY, "How long a match in play waits for a move.", least=SECOND)
+    ended_lifetime: Milliseconds = _setting(30 * DAY, "How long an ended match is kept.", least=SECOND)
+    public_turn_timeout: Milliseconds = _setting(30 * SECOND, "The default time limit among strangers.", least=50)
+    quick_match_wait: Milliseconds = _setting(20 * SECOND, "How long a quick match waits before bots fill it.")
+
+    operator_key: str = _setting("", "The operator's key: 16 characters or more.", pattern=r"([!-~]{16,256})?")
+    sign_up: str = _setting("open", "Whether guests are made, until the operator says.", choices=("open", "closed"))
+    tls_cert: str = _setting("", "A PEM certificate chain, to serve both ports over TLS.")
+    tls_key: str = _setting("", "The certificate's PEM private key.")
+    cors_origins: str = _setting("*", "Origins whose pages may call the API, with commas between; * for all.")
+    trusted_proxies: str = _setting("", "Addresses or networks whose X-Forwarded-For counts, with commas between.")
+    new_players_per_hour: int = _setting(5_000, "Guests that one address may create.", least=1)
+    wrong_invites_per_hour: int = _setting(300, "Wrong invite codes that one address may try.", least=1)
+    matches_per_player: int = _setting(2_000, "Open matches that one player may create or join.", least=1)
+    matches_per_application: int = _setting(1_000_000, "Open matches that one application may have.", least=1)
+    tournaments_per_organiser: int = _setting(20, "Tournaments that one organiser may keep.", least=1)
+    tournament_matches: int = _setting(200_000, "Matches that one tournament may schedule.", least=1)
+    streams_per_caller: int = _setting(1_000, "Open streams for a token, or with none for an address.", least=1)
+
+    drain_delay: Milliseconds = _setting(0, "After SIGTERM, how long to go on serving while unready.")
+    connection_age: Milliseconds = _setting(0, "How long before gRPC clients are asked to reconnect; 0 for never.")
+    metrics_port: int = _setting(0, "Serve /metrics on this port, and not on the HTTP port.", most=65535)
+    log_level: str = _setting("info", "debug logs every call.", choices=("debug", "info", "warning", "error"))
+    log_format: str = _setting("auto", "auto is text on a terminal, else JSON.", choices=("auto", "json", "text"))

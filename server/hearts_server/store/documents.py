@@ -1,0 +1,105 @@
+"""The stored values of one kind: read, changed atomically, followed, and attended to when they fall due."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Iterable
+from functools import partial
+from typing import Any, Generic, TypeVar
+
+from hearts_server.store.copy import Change, Copy, Done
+from hearts_server.store.keys import Keys
+from hearts_server.store.kind import Kind, T
+from hearts_server.store.lane import Lane
+
+Next = TypeVar("Next")
+
+
+class Documents(Generic[T]):
+    """Every method may raise a Refusal: STORE_UNAVAILABLE, STORE_FULL, NEWER_FORMAT or DAMAGED_DATA."""
+
+    def __init__(self, kind: Kind[T], keys: Keys, lanes: list[Lane]) -> None:
+        self.kind = kind
+        # Called with a value's id once its `due` has come, on some replica, until the value is no longer due.
+        self.on_due: Callable[[str], Awaitable[None]] | None = None
+        self.copies: dict[str, tuple[Copy[T], Lane]] = {}
+        self.followed: dict[str, tuple[Copy[T], Lane]] = {}
+        self._keys, self._lanes = keys, lanes
+
+    async def get(self, id: str) -> T | None:
+        """The value as it is in Redis now."""
+        value: T | None = await self._future(id, None)
+        return value
+
+    async def get_many(self, ids: Iterable[str]) -> list[T | None]:
+        return await asyncio.gather(*[self._future(id, None) for id in ids])
+
+    async def try_many(self, ids: Iterable[str]) -> list[T | BaseException | None]:
+        """Like `get_many`, with what would have been raised in place of each value that cannot be read."""
+        return await asyncio.gather(*[self._future(id, None) for id in ids], return_exceptions=True)
+
+    async def update(self, id: str, change: Callable[[T | None, int], Next]) -> Next:
+        """Replace the value with `change(value, now)` in one atomic step, and return the result once Redis has it.
+
+        None is no value, before and after. Returning the same object writes nothing, and nor does raising.
+        `change` may run several times, first on a stale value or on None, so it must be pure.
+        """
+        value: Next = await self._future(id, change)
+        return value
+
+    def submit(self, id: str, change: Change | None, done: Done) -> None:
+        """`update`, or with no change `get`, for callers too busy to have a task apiece."""
+        copy, lane = self.copy_of(id)
+        copy.jobs.append((change, done))
+        lane.visit(copy)
+
+    def follow(self, id: str, listener: Callable[[T | None], None]) -> Callable[[], None]:
+        """Call `listener` with each new value, within two seconds of its writing; returns the way to stop.
+
+        `get` the value next: changes before that may be missed. A listener must be quick and must not raise.
+        """
+        copy, _ = self.followed[id] = self.copy_of(id)
+        copy.listeners = [*copy.listeners, listener]
+
+        def stop() -> None:
+            copy.listeners = [other for other in copy.listeners if other is not listener]
+            if not copy.listeners:
+                self.followed.pop(id, None)
+
+        return stop
+
+    def latest(self, id: str) -> T | None:
+        """The newest value that has reached this replica. Only for a value that is being followed."""
+        return self.copies[id][0].value
+
+    def now(self, id: str) -> int:
+        """The time on the clock that this value's deadlines run on."""
+        return self._lane_of(id).clock.now()
+
+    def resumed(self, id: str) -> int:
+        """When this value's part of the store was last served again after an outage."""
+        return self._lane_of(id).clock.resumed()
+
+    def copy_of(self, id: str) -> tuple[Copy[T], Lane]:
+        found = self.copies.get(id)
+        if found is None:
+            partition = self._keys.partition_of(id)
+            key = self._keys.key(partition, self.kind.name, id)
+            keys = key, self._keys.key(partition, "followers", self.kind.name, id), self._keys.deadlines(partition)
+            found = self.copies[id] = Copy(self.kind, id, keys), self._lanes[partition % len(self._lanes)]
+        return found
+
+    def _lane_of(self, id: str) -> Lane:
+        return self._lanes[self._keys.partition_of(id) if len(self._lanes) > 1 else 0]
+
+    def _future(self, id: str, change: Change | None) -> asyncio.Future[Any]:
+        future = asyncio.get_running_loop().create_future()
+        self.submit(id, change, partial(_resolve, future))
+        return future
+
+
+def _resolve(future: asyncio.Future[Any], outcome: object) -> None:
+    if future.cancelled():
+        return
+    if isinstance(outcome, Exception):
+        future.set_exception(outcome)
+    else:
+        future.set_result(outcome)

@@ -1,0 +1,136 @@
+"""Each owner's matches: the open ones, and the ended ones in the order that they were entered.
+
+An owner is a player, an application or a tournament. A ledger is in its owner's partition and not its matches', so
+entering a match is idempotent and the match keeps a deadline until that is done. Every entry has a position, higher
+than all before it: whoever reads on from their last position misses nothing.
+"""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from enum import StrEnum
+from os import urandom
+from typing import NamedTuple
+
+from hearts_server.errors import Reason, Refusal
+from hearts_server.store.connection import Connection, Script
+from hearts_server.store.documents import Documents
+from hearts_server.store.index import page_of
+from hearts_server.store.keys import Keys
+from hearts_server.store.kind import Kind
+from hearts_server.store.scripts import NOTICES, NOW, TAG_SIZE
+
+# The head of a ledger is an ordinary stored value, so that it can be followed: its last position, or "closed".
+HEAD: Kind[bytes] = Kind("ledger", lambda body: body, lambda body, _: body)
+_CLOSED_FOR = 90 * 86_400_000
+
+
+class Shelf(StrEnum):
+    OPEN = "open"
+    ENDED = "ended"
+    # Matches that bear the owner's name but are not, or will not stay, among the ended.
+    TRACES = "traces"
+
+
+class Owner(NamedTuple):
+    id: str
+    lifetime: int = 0  # of an idle ledger; zero for ever
+    history: int = 0  # how long ended matches stay listed; zero for ever
+    shelves: tuple[Shelf, ...] = (Shelf.OPEN,)
+    totals: tuple[int, ...] = ()  # added to the owner's once, when the match is first entered as ended
+
+
+# KEYS: for each owner its head, followers, open, ended, traces and totals.
+# ARGV: channel, match, tag, then for each owner its lifetime, history, shelves and totals.
+_ENTER = Script(f"""#!lua{NOW}{NOTICES}
+local match = ARGV[2]
+for at = 1, #KEYS, 6 do
+  if (string.byte(redis.call('GETRANGE', KEYS[at], 0, 0)) or 0) > {HEAD.version} then return 0 end
+end
+for index = 0, #KEYS / 6 - 1 do
+  local head, followers, open, ended, traces, totals = unpack(KEYS, 6 * index + 1, 6 * index + 6)
+  local lifetime, history, shelves, added = unpack(ARGV, 4 * index + 4, 4 * index + 7)
+  local last = string.sub(redis.call('GET', head) or '', 2, -9)
+  local entered = last == 'closed' or redis.call('ZSCORE', ended, match) or redis.call('ZSCORE', traces, match)
+  if not entered and not (shelves == 'open' and redis.call('ZSCORE', open, match)) then
+    local position = string.format('%d', math.max(now * 1000, (tonumber(last) or 0) + 1))
+    redis.call('ZREM', open, match)
+    for shelf in string.gmatch(shelves, '%a+') do
+      redis.call('ZADD', ({{open = open, ended = ended, traces = traces}})[shelf], position, match)
+    end
+    local column = 0
+    for amount in string.gmatch(added, '%S+') do
+      redis.call('HINCRBY', totals, column, amount)
+      column = column + 1
+    end
+    if history ~= '0' then redis.call('ZREMRANGEBYSCORE', ended, 0, string.format('%d', (now - history) * 1000)) end
+    redis.call('SET', head, '\\{HEAD.version}' .. position .. ARGV[3])
+    if lifetime ~= '0' then
+      for _, key in ipairs({{head, open, ended, traces, totals}}) do redis.call('PEXPIRE', key, lifetime) end
+    end
+    tell(followers, head, '')
+  end
+end
+publish()
+return 1
+""")
+_COUNT = Script("#!lua flags=no-writes\nreturn redis.call('ZCARD', KEYS[1])")
+_TOTALS = Script("#!lua flags=no-writes\nreturn redis.call('HMGET', KEYS[1], unpack(ARGV))")
+_KEEP = Script("#!lua flags=allow-oom\nfor _, key in ipairs(KEYS) do redis.call('PEXPIRE', key, ARGV[1]) end")
+_CLOSE = Script(f"""#!lua flags=allow-oom
+redis.call('UNLINK', unpack(KEYS))
+redis.call('SET', KEYS[1], '\\{HEAD.version}closed' .. ARGV[1], 'PX', {_CLOSED_FOR})
+""")
+
+
+class Ledgers:
+    def __init__(self, connection: Connection, keys: Keys, heads: Documents[bytes]) -> None:
+        self._connection, self._keys, self._heads = connection, keys, heads
+
+    async def enter(self, match_id: str, owners: Sequence[Owner]) -> None:
+        """Put a match on each owner's shelves. Once it has left the open shelf, entering it again changes nothing."""
+        groups = [[owner] for owner in owners] if self._connection.clustered else [owners]
+        await asyncio.gather(*[self._enter(match_id, group) for group in groups if group])
+
+    async def page(
+        self, owner: str, shelf: Shelf, after: int, limit: int, *, newest_first: bool = False
+    ) -> list[tuple[str, int]]:
+        """Match ids and their positions, going on from position `after`; zero is from the start."""
+        return await page_of(self._connection, self._keys.of(shelf, owner), after, limit, newest_first)
+
+    async def count(self, owner: str, shelf: Shelf) -> int:
+        return int(await self._connection.run(_COUNT, [self._keys.of(shelf, owner)], []))
+
+    async def totals(self, owner: str, columns: int) -> list[int]:
+        values = await self._connection.run(_TOTALS, [self._keys.of("totals", owner)], list(range(columns)))
+        return [int(value or 0) for value in values]
+
+    async def follow(self, owner: str, wake: Callable[[], None]) -> Callable[[], None]:
+        """Call `wake` after each new entry from now on; returns the way to stop."""
+        stop = self._heads.follow(owner, lambda _: wake())
+        try:
+            await self._heads.get(owner)
+        except BaseException:
+            stop()
+            raise
+        return stop
+
+    async def keep(self, owner: str, lifetime: int) -> None:
+        await self._connection.run(_KEEP, self._own_keys(owner), [lifetime])
+
+    async def close(self, owner: str) -> None:
+        """Delete the ledger, and ignore the matches that still come to be entered."""
+        await self._connection.run(_CLOSE, self._own_keys(owner), [urandom(TAG_SIZE)], durable=True)
+
+    def _own_keys(self, owner: str) -> list[bytes]:
+        partition = self._keys.partition_of(owner)
+        return [self._keys.key(partition, kind, owner) for kind in (HEAD.name, *Shelf, "totals")]
+
+    async def _enter(self, match_id: str, owners: Sequence[Owner]) -> None:
+        keys: list[bytes] = []
+        arguments: list[str | bytes | int] = [self._keys.inbox, match_id, urandom(TAG_SIZE)]
+        for owner in owners:
+            head, *rest = self._own_keys(owner.id)
+            keys += (head, self._keys.key(self._keys.partition_of(owner.id), "followers", HEAD.name, owner.id), *rest)
+            arguments += (owner.lifetime, owner.history, " ".join(owner.shelves), " ".join(map(str, owner.totals)))
+        if not await self._connection.run(_ENTER, keys, arguments, durable=True):
+            raise Refusal(Reason.NEWER_FORMAT, "A newer release stored this list of matches; try again shortly.")
