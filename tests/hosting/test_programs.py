@@ -87,7 +87,7 @@ def test_a_program_that_never_works_is_given_up(program, turns):
 
 def test_a_program_that_never_reads_is_given_up_after_its_allowance(program, turns):
     deaf = host(program(before="time.sleep(600)"), limit=0.1, allowance=0.3)
-    with pytest.raises(BotError, match=r"within 0\.[34].*flush"), deaf:
+    with pytest.raises(BotError, match=r"within 0\.1 s, and .* for starting up.*flush"), deaf:
         deaf.answer(turns * 200)
 
 

@@ -24,7 +24,7 @@ h2 { font-size: 1.15rem; margin-top: 2.5rem }
 div, pre { overflow-x: auto }
 table { width: 100%; border-collapse: collapse; font-variant-numeric: tabular-nums }
 th, td { padding: .3rem .5rem; border-bottom: 1px solid #8884; text-align: right; white-space: nowrap }
-tr > :first-child { text-align: left; white-space: normal }
+tr > :first-child { text-align: left; white-space: normal; overflow-wrap: anywhere; min-width: 8rem }
 svg { width: 100%; margin-top: 1rem; font-size: 13px; fill: currentColor }
 .grid { stroke: #8884 } .zero { stroke: currentColor } .bar { stroke: #d43b4e; stroke-width: 3 }
 circle { fill: #d43b4e }
@@ -70,9 +70,8 @@ def _plot(intervals: list[Interval], with_zero: bool = False) -> str:
         shapes.append(f'<text x="{x(tick)}" y="{bottom + 18}" text-anchor="middle">{tick:g}</text>')
     for row, (label, low, mean, high) in enumerate(intervals):
         y = _ROW * row + 30
-        # A label grows towards the middle, where there is room.
-        anchor, edge = ("start", low) if mean < (ticks[0] + ticks[-1]) / 2 else ("end", high)
-        shapes.append(f'<text x="{x(edge)}" y="{y - 12}" text-anchor="{anchor}">{_text(label)}</text>')
+        shapes.append(f'<text x="{_MARGIN + 6}" y="{y - 12}">{_text(label)}</text>')
+        shapes.append(f'<line class="grid" x1="{_MARGIN}" x2="{_WIDTH - _MARGIN}" y1="{y}" y2="{y}"/>')
         shapes.append(f'<line class="bar" x1="{x(low)}" x2="{x(high)}" y1="{y}" y2="{y}"/>')
         shapes.append(f'<circle cx="{x(mean)}" cy="{y}" r="5"/>')
     label = "The intervals of the table above"

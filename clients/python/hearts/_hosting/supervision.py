@@ -110,7 +110,8 @@ class SupervisedBot(HostedBot):
             # A late move is a fault either way, but waiting a little for it may be quicker than loading again.
             line = child.line(began + allowed + (self._start_up or 0.0))
             if line is None:
-                raise Breakdown("late", f"did not answer within {allowed:.3g} s.")
+                more = "" if self._warm else f", and {allowed - limit:.1f} s more for starting up"
+                raise Breakdown("late", f"did not answer within {limit:g} s{more}.")
             waited = monotonic() - began
             answer = self._decode(line, turn, waited)
             if index == len(turns) - 1 and (extra := child.unread()):
@@ -118,7 +119,7 @@ class SupervisedBot(HostedBot):
             # The bot may have been at work while its earlier answers were read, so its own clock counts too.
             taken = max(waited, answer.seconds)
             if taken > allowed:
-                cause = f"took {taken:.3g} s over a move; the limit is {allowed:.3g} s."
+                cause = f"took {taken:.3g} s over a move; the limit is {limit:g} s."
                 answer = Answer((), Fault("late", cause, child.output()), answer.seconds)
             if not self._warm:
                 self._warm, self._start_up = True, self._start_up or self._loading + waited
@@ -138,7 +139,7 @@ class SupervisedBot(HostedBot):
         if self._closed:
             raise BotError(f"{self.name} has been closed.")
         if never_answered and breakdown.kind == "late":
-            cause += f" That includes its allowance for starting up.{self._SILENCE}"
+            cause += self._SILENCE
         elif self._breakdowns >= _BREAKDOWNS and (never_answered or self._wasted >= _PATIENCE):
             cause += f" It has failed {self._breakdowns} times in a row, started afresh each time."
         else:
