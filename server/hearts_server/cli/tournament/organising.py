@@ -1,0 +1,257 @@
+"""The organiser's commands."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from hearts_server.cli.tournament.callers import (
+    json_option,
+    on_tournament,
+    remember_organiser,
+    sign_in_as_organiser,
+    with_client,
+)
+
+if TYPE_CHECKING:
+    from hearts import Client
+    from hearts.v1.tournament_pb2 import Tournament
+
+_Decorator = Callable[[Callable[..., None]], Callable[..., None]]
+
+
+def _options(*options: tuple[str, str, str]) -> _Decorator:
+    def decorate(action: Callable[..., None]) -> Callable[..., None]:
+        for name, metavar, text in reversed(options):
+            action = click.option(f"--{name}", metavar=metavar, help=text)(action)
+        return action
+
+    return decorate
+
+
+_setting_options = _options(
+    ("name", "TEXT", "A title."),
+    ("format", "NAME", "gauntlet, duplicate or league.  [default: gauntlet]"),
+    ("deals", "N", "Deals in a gauntlet or duplicate.  [default: 100]"),
+    ("matches", "N", "Matches for each entrant of a league, in fours.  [default: 12]"),
+    ("opponents", "NAMES", "One built-in bot, or three with commas.  [default: heuristic]"),
+    ("move-limit", "TIME", "Time for each move, such as 500ms or 2s.  [default: 5s]"),
+    ("allowance", "TIME", "Extra time for starting up.  [default: 30s]"),
+    ("simultaneous", "N", "The most matches that an entrant is in at once.  [default: 4]"),
+    ("fault-limit", "N", "More faults than this in a league match place an entrant last.  [default: 3]"),
+    ("bot-delay", "TIME", "How long built-in bots wait before a move.  [default: 0s]"),
+    ("rules", "JSON", """House rules, as '{"jackOfDiamonds": true}'."""),
+)
+_place_options = _options(
+    ("roster", "FILE", "Invite each name in this list or CSV file."),
+    ("entrants", "NAMES", "Invite these names, given with commas."),
+    ("invites", "N", "Make invites that take the name of whoever uses them."),
+    ("bots", "NAMES", "Enter these built-in bots, given with commas."),
+)
+_csv_option = click.option("--csv", "as_csv", is_flag=True, help="Print the entrants and their invites as CSV.")
+
+
+def _plan_from(flags: dict[str, str | None]) -> dict[str, Any]:
+    from hearts._hosting import printable
+    from hearts_server.cli.tournament.plan import READERS
+
+    plan = {}
+    for name, value in flags.items():
+        key = name.replace("_", "-")
+        try:
+            if value is not None:
+                plan[key] = READERS[key](value)
+        except ValueError as error:
+            raise click.UsageError(printable(f"--{key} {error}.")) from None
+    return plan
+
+
+@click.command()
+@click.argument("file", required=False, type=click.Path(path_type=Path))
+@_setting_options
+@_place_options
+@click.option("--dry-run", is_flag=True, help="Print the request as JSON, and send nothing.")
+@json_option
+@_csv_option
+@with_client
+def create(client: Client, file: Path | None, dry_run: bool, as_json: bool, as_csv: bool, **flags: str | None) -> None:
+    """Create a tournament and print its invites.
+
+    FILE is TOML or JSON, or CSV with a key and a value in each row. Its keys are these flags, which override it.
+    """
+    from hearts.v1.tournament_service_pb2 import CreateTournamentRequest, NewEntrant
+    from hearts_server.cli.tournament import printing
+    from hearts_server.cli.tournament.plan import places_of, read_plan, settings_of
+
+    plan = (read_plan(file) if file else {}) | _plan_from(flags)
+    places = places_of(plan)
+    entrants = [NewEntrant(name=place.name, bot=place.bot) for place in places]
+    request = CreateTournamentRequest(settings=settings_of(plan), entrants=entrants)
+    if dry_run:
+        return click.echo(printing.json_text(request, zeros=False))
+    has_token = bool(client.token)
+    sign_in_as_organiser(client)
+    tournament = client.call(request).tournament
+    if not has_token:
+        remember_organiser(client, tournament.id)
+    if as_json:
+        return click.echo(printing.json_text(tournament))
+    click.echo(printing.summary(tournament), err=as_csv)
+    return printing.echo_entrants(tournament, tournament.entrants, as_csv, [place.notes for place in places])
+
+
+@click.command("list")
+@json_option
+@with_client
+def list_(client: Client, as_json: bool) -> None:
+    """List the tournaments that you organise or have entered."""
+    from hearts_server.cli.tournament import printing
+
+    sign_in_as_organiser(client)
+    page = client.list_tournaments(page_size=100)
+    while token := page.next_page_token:
+        page.next_page_token = ""
+        page.MergeFrom(client.list_tournaments(page_size=100, page_token=token))
+    click.echo(printing.json_text(page) if as_json else printing.tournaments_table(page.tournaments))
+
+
+@click.command()
+@json_option
+@_csv_option
+@on_tournament
+def show(client: Client, tournament_id: str, as_json: bool, as_csv: bool) -> None:
+    """Show who has entered, who is connected, and the unused invites."""
+    from hearts_server.cli.tournament import printing
+
+    tournament = client.get_tournament(tournament_id=tournament_id).tournament
+    if as_json:
+        return click.echo(printing.json_text(tournament))
+    click.echo(printing.summary(tournament), err=as_csv)
+    return printing.echo_entrants(tournament, tournament.entrants, as_csv)
+
+
+@click.command()
+@_place_options
+@json_option
+@_csv_option
+@on_tournament
+def add(client: Client, tournament_id: str, as_json: bool, as_csv: bool, **flags: str | None) -> None:
+    """Add invites or built-in bots."""
+    from hearts.v1.tournament_service_pb2 import NewEntrant
+    from hearts_server.cli.tournament import printing
+    from hearts_server.cli.tournament.plan import places_of
+
+    if not (places := places_of(_plan_from(flags))):
+        raise click.UsageError("Say whom to add, with --roster, --entrants, --invites or --bots.")
+    entrants = [NewEntrant(name=place.name, bot=place.bot) for place in places]
+    added = client.add_entrants(tournament_id=tournament_id, entrants=entrants)
+    if as_json:
+        return click.echo(printing.json_text(added))
+    tournament = client.get_tournament(tournament_id=tournament_id).tournament
+    return printing.echo_entrants(tournament, added.entrants, as_csv, [place.notes for place in places])
+
+
+def entrant_named(client: Client, tournament_id: str, text: str) -> str:
+    """The id of the one entrant that has this name or id."""
+    from hearts._hosting import printable
+    from hearts.v1.tournament_pb2 import ENTRANT_STATE_REMOVED
+
+    entrants = client.get_tournament(tournament_id=tournament_id).tournament.entrants
+    # An id comes first, so that nobody can be kept from removal by a rival who is named after their number.
+    found = [entrant for entrant in entrants if entrant.id == text]
+    found = found or [entrant for entrant in entrants if text and entrant.name.casefold() == text.strip().casefold()]
+    found = [entrant for entrant in found if entrant.state != ENTRANT_STATE_REMOVED] or found
+    if len(found) != 1:
+        problem = f"{len(found)} entrants are" if found else "No entrant is"
+        raise click.ClickException(printable(f"{problem} called {text!r}; `hearts tournament show` gives their ids."))
+    return found[0].id
+
+
+@click.command()
+@on_tournament
+@click.argument("entrant")
+def reinvite(client: Client, tournament_id: str, entrant: str) -> None:
+    """Print a new invite to an entrant's place, for a lost token. ENTRANT is a name or an id."""
+    entrant_id = entrant_named(client, tournament_id, entrant)
+    click.echo(client.reinvite_entrant(tournament_id=tournament_id, entrant_id=entrant_id).entrant.invite_code)
+
+
+@click.command()
+@on_tournament
+@click.argument("entrant")
+def remove(client: Client, tournament_id: str, entrant: str) -> None:
+    """Take an entrant out, for good. ENTRANT is a name or an id."""
+    entrant_id = entrant_named(client, tournament_id, entrant)
+    client.remove_entrant(tournament_id=tournament_id, entrant_id=entrant_id)
+    click.echo(f"Entrant {entrant_id} has been removed.")
+
+
+_follow_option = click.option("--follow", is_flag=True, help="Then show the standings as they change, until the end.")
+
+
+def _report(client: Client, tournament: Tournament, follow: bool = False) -> None:
+    from hearts_server.cli.tournament import printing
+
+    if follow:
+        click.echo(printing.standings_text(*printing.followed(client, tournament.id, until_open=True)))
+    else:
+        click.echo(printing.summary(tournament))
+
+
+@click.command()
+@click.option("--deals", type=click.IntRange(1, 100), metavar="N", help="Hands for each entrant.  [default: 4]")
+@_follow_option
+@on_tournament
+def practice(client: Client, tournament_id: str, deals: int | None, follow: bool) -> None:
+    """Play an unscored round, to see that every bot works."""
+    _report(client, client.start_practice(tournament_id=tournament_id, deals=deals or 0).tournament, follow)
+
+
+@click.command()
+@_follow_option
+@on_tournament
+def start(client: Client, tournament_id: str, follow: bool) -> None:
+    """Start scored play among those who have entered."""
+    from hearts_server.cli.tournament import printing
+
+    tournament = client.start_tournament(tournament_id=tournament_id).tournament
+    for warning in printing.warnings(tournament):
+        click.echo(warning, err=True)
+    _report(client, tournament, follow)
+
+
+@click.command()
+@on_tournament
+def pause(client: Client, tournament_id: str) -> None:
+    """Let the matches in play end, and begin no more."""
+    _report(client, client.pause_tournament(tournament_id=tournament_id).tournament)
+
+
+@click.command()
+@_follow_option
+@on_tournament
+def resume(client: Client, tournament_id: str, follow: bool) -> None:
+    """Go on after a pause."""
+    _report(client, client.resume_tournament(tournament_id=tournament_id).tournament, follow)
+
+
+@click.command()
+@on_tournament
+def cancel(client: Client, tournament_id: str) -> None:
+    """End it now. The matches counted so far stand."""
+    _report(client, client.cancel_tournament(tournament_id=tournament_id).tournament)
+
+
+@click.command()
+@click.confirmation_option(prompt="Delete the tournament with its standings and all its matches?")
+@on_tournament
+def delete(client: Client, tournament_id: str) -> None:
+    """Delete a tournament that is not being played, with its matches."""
+    client.delete_tournament(tournament_id=tournament_id)
+    click.echo("The tournament has been deleted.")
+
+
+COMMANDS = (create, list_, show, add, reinvite, remove, practice, start, pause, resume, cancel, delete)

@@ -1,0 +1,100 @@
+"""The commands that are for entrants and onlookers too."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, BinaryIO
+
+import click
+
+from hearts_server.cli.tournament.callers import json_option, on_tournament, with_client
+from hearts_server.cli.tournament.organising import entrant_named
+
+if TYPE_CHECKING:
+    from hearts import Client
+
+_entrant_option = click.option("--entrant", metavar="NAME", help="Only this entrant's, by name or id.")
+
+
+@click.command()
+@click.argument("invite")
+@click.option("--name", default="Entrant", help="What you are called, if the invite has no name.")
+@with_client
+def enter(client: Client, invite: str, name: str) -> None:
+    """Take a place without playing yet. `hearts bot BOT --invite INVITE` both enters and plays."""
+    from hearts._commands.identity import bot_token_files, sign_in
+    from hearts._hosting import printable
+    from hearts_server.cli.tournament import printing
+
+    if not client.token:
+        with bot_token_files(client, name, invite) as files:
+            sign_in(client, name, files)
+    entered = client.enter_tournament(invite_code=invite)
+    click.echo(f"Entered as {printable(entered.entrant.name)}.\n{printing.summary(entered.tournament)}")
+
+
+@click.command()
+@click.option("--follow", is_flag=True, help="Show them as they change, until the end.")
+@json_option
+@click.option("--csv", "as_csv", is_flag=True, help="Print CSV.")
+@on_tournament
+def standings(client: Client, tournament_id: str, follow: bool, as_json: bool, as_csv: bool) -> None:
+    """Show the standings."""
+    from hearts_server.cli.tournament import printing
+
+    if follow:
+        tournament, table = printing.followed(client, tournament_id)
+    else:
+        tournament = client.get_tournament(tournament_id=tournament_id).tournament
+        table = client.get_standings(tournament_id=tournament_id).standings
+    if as_csv:
+        click.echo(printing.standings_csv(table), nl=False)
+    else:
+        click.echo(printing.json_text(table) if as_json else printing.standings_text(tournament, table))
+
+
+@click.command()
+@_entrant_option
+@click.option("--json", "as_json", is_flag=True, help="Print each as a line of JSON.")
+@on_tournament
+def faults(client: Client, tournament_id: str, entrant: str | None, as_json: bool) -> None:
+    """List the moves that had to be made for you, and why. The organiser sees everyone's."""
+    from hearts_server.cli.tournament import printing
+
+    entrant_id = entrant_named(client, tournament_id, entrant) if entrant else ""
+    names = {one.id: one.name for one in client.get_tournament(tournament_id=tournament_id).tournament.entrants}
+    token, count = "", 0
+    while True:
+        page = client.list_faults(tournament_id=tournament_id, entrant_id=entrant_id, page_token=token)
+        for fault in page.faults:
+            click.echo(printing.json_line(fault) if as_json else printing.fault_line(fault, names))
+        count += len(page.faults)
+        if not (token := page.next_page_token):
+            break
+    click.echo(f"{printing.counting(count, 'fault')}.", err=True)
+
+
+@click.command()
+@click.option(
+    "--output", "-o", type=click.File("wb", lazy=True), default="-", help="Write here, not to standard output."
+)
+@_entrant_option
+@on_tournament
+def export(client: Client, tournament_id: str, output: BinaryIO, entrant: str | None) -> None:
+    """Write every counted match that you may read, with its record, as JSON Lines."""
+    from hearts_server.cli.tournament import printing
+
+    entrant_id = entrant_named(client, tournament_id, entrant) if entrant else ""
+    token, count = "", 0
+    while True:
+        page = client.list_tournament_matches(
+            tournament_id=tournament_id, entrant_id=entrant_id, records=True, page_size=100, page_token=token
+        )
+        output.write("".join(printing.json_line(match) + "\n" for match in page.matches).encode())
+        count += len(page.matches)
+        if not (token := page.next_page_token):
+            break
+    played = client.get_tournament(tournament_id=tournament_id).tournament.matches_played
+    click.echo(f"Exported {count:,} of {printing.counting(played, 'match', 'matches')}.", err=True)
+
+
+COMMANDS = (enter, standings, faults, export)

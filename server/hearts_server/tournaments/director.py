@@ -1,0 +1,140 @@
+"""Keeping the matches and their tournament in step.
+
+The tournament says which fixtures are in play. At each of its deadlines some replica reads those matches, and then
+creates the missing, counts the ended and reseats the rest. That alone would finish a tournament. For speed, the replica
+on which a match ends also counts it at once; if it dies first, nothing is lost but a second.
+"""
+
+import asyncio
+from collections.abc import Collection, Mapping, Sequence
+from functools import partial
+
+from msgspec.structs import replace
+
+from hearts_server.errors import Refusal
+from hearts_server.logs import log
+from hearts_server.matches.match import Match
+from hearts_server.services.services import Services
+from hearts_server.tournaments import progress
+from hearts_server.tournaments.archive import Archive
+from hearts_server.tournaments.register import Register
+from hearts_server.tournaments.scoring import outcome_of
+from hearts_server.tournaments.tables import match_id, put_right, seats_of, setup_of, silent_entrants
+from hearts_server.tournaments.tournament import Fixture, Outcome, Tournament
+
+# Matches that end within this many seconds of each other are counted in one write.
+_GATHERING = 0.01
+# Built-in bots move as their match is created, so creating many at once would hold up other requests.
+_AT_ONCE = 16
+
+
+class Director:
+    def __init__(self, services: Services, archive: Archive, register: Register) -> None:
+        self._matches, self._presence, self._tasks = services.matches, services.presence, services.tasks
+        self._archive, self._register = archive, register
+        self._ended: dict[str, dict[str, Match]] = {}  # by tournament, while a task is counting for it
+
+    async def on_match_ended(self, match: Match) -> None:
+        if id := match.setup.tournament:
+            if id not in self._ended:
+                self._tasks.start(self._count_ended(id))
+            self._ended.setdefault(id, {})[match.setup.id] = match
+
+    def check_soon(self, id: str) -> None:
+        """Spares a command the wait for the tournament's next deadline."""
+
+        async def check() -> None:
+            try:
+                await self.check(id)
+            except Refusal as refusal:
+                log.warning("tournament check put off", tournament_id=id, reason=refusal.reason.name)
+
+        self._tasks.start(check())
+
+    async def check(self, id: str) -> None:
+        tournament = await self._archive.documents.get(id)
+        if tournament is None:
+            return
+        if tournament.deleted and not tournament.in_play:
+            await self._delete_some(tournament)
+            return
+        players, match_ids = tournament.players, [match_id(tournament, fixture) for fixture in tournament.in_play]
+        present, found = await asyncio.gather(
+            self._presence.connected(players), self._matches.documents.try_many(match_ids)
+        )
+        # A match that cannot be read stays in play, and holds up no other.
+        matches = {
+            id: match for id, match in zip(match_ids, found, strict=True) if not isinstance(match, BaseException)
+        }
+        await self._step(id, matches, {player for player, here in zip(players, present, strict=True) if here})
+
+    async def _count_ended(self, id: str) -> None:
+        try:
+            while matches := self._ended[id]:
+                self._ended[id] = {}
+                tournament = await self._step(id, matches, None)
+                if tournament is None or (tournament.deleted and not tournament.in_play):
+                    await self._delete_matches(list(matches))  # a slow replica may have made them after the deletion
+                await asyncio.sleep(_GATHERING)
+        except Refusal as refusal:
+            log.warning("tournament count put off", tournament_id=id, reason=refusal.reason.name)
+        finally:
+            del self._ended[id]
+
+    async def _step(
+        self, id: str, matches: Mapping[str, Match | None], connected: Collection[str] | None
+    ) -> Tournament | None:
+        """Takes in what was seen of these matches, None being one that is missing, and of who is connected."""
+        begun: set[Fixture] = set()
+        has_ended = False
+
+        def step(before: Tournament | None, now: int) -> Tournament | None:
+            nonlocal begun, has_ended
+            if before is None:
+                return None
+            after = before if connected is None else progress.with_presence(before, connected, now)
+            seen = [(match, one) for one in before.in_play if (match := matches.get(match_id(before, one)))]
+            after = progress.with_absent(after, (one for pair in seen for one in silent_entrants(*pair)))
+            after = progress.counted(after, (outcome_of(*pair) for pair in seen if pair[0].ended))
+            after = progress.advanced(after, now)
+            begun, has_ended = set(after.in_play).difference(before.in_play), after.ended > before.ended
+            return before if after == before else after
+
+        tournament = await self._archive.documents.update(id, step)
+        if tournament is None:
+            return None
+        if has_ended:
+            log.info("tournament finished", tournament_id=id, matches=tournament.played)
+        work = [one for one in tournament.in_play if one in begun or match_id(tournament, one) in matches]
+        for first in range(0, len(work), _AT_ONCE):
+            some = work[first : first + _AT_ONCE]
+            await asyncio.gather(*[self._tend(tournament, one, matches.get(match_id(tournament, one))) for one in some])
+        await self._archive.seal(tournament)
+        return tournament
+
+    async def _tend(self, tournament: Tournament, fixture: Fixture, match: Match | None) -> None:
+        now = self._archive.documents.now(tournament.id)
+        match = match or await self._matches.arrange(setup_of(tournament, fixture, now), seats_of(tournament, fixture))
+        correction = partial(put_right, tournament, fixture)
+        if correction(match, now) is not match:
+            await self._matches.change(match.setup.id, correction)
+
+    async def _delete_some(self, tournament: Tournament) -> None:
+        """One page at a time, from the last. The tournament stays due until it is gone."""
+        last = tournament.pages - 1
+        outcomes: Sequence[Outcome] = tournament.recent or await self._archive.page(tournament, last)
+        await self._delete_matches([match_id(tournament, outcome.fixture) for outcome in outcomes])
+        rest: Tournament | None
+        if tournament.recent:
+            rest = replace(tournament, recent=())
+            await self._archive.drop_page(tournament, last + 1)  # in case they were being sealed
+        elif tournament.pages:
+            rest = replace(tournament, pages=last)
+            await self._archive.drop_page(tournament, last)
+        else:
+            rest = None
+            await self._register.strike_out(tournament)
+        await self._archive.documents.update(tournament.id, lambda latest, _: rest if latest == tournament else latest)
+
+    async def _delete_matches(self, ids: list[str]) -> None:
+        await asyncio.gather(*map(self._matches.delete, ids))

@@ -1,0 +1,85 @@
+"""A tournament's matches and faults, a page at a time, as far as the caller may read them."""
+
+from collections.abc import Callable
+
+from hearts_server.errors import Reason, Refusal
+from hearts_server.matches.match import Match
+from hearts_server.services.credentials import Caller, Role
+from hearts_server.services.matches import Matches
+from hearts_server.tournaments import access
+from hearts_server.tournaments.archive import Archive, outcome_count
+from hearts_server.tournaments.entries import find_entrant
+from hearts_server.tournaments.scoring import Fault, faults_in
+from hearts_server.tournaments.tables import is_called_off, match_id
+from hearts_server.tournaments.tournament import Fixture, Outcome, Tournament
+
+_FAULTY_MATCHES = 20
+
+
+class History:
+    """A position is the number of an outcome. The one to go on from is zero after the last page."""
+
+    def __init__(self, archive: Archive, matches: Matches) -> None:
+        self._archive, self._matches = archive, matches
+
+    def in_play(self, caller: Caller, tournament: Tournament, entrant_id: str) -> list[Fixture]:
+        readable = _readable(caller, tournament, entrant_id)
+        return [one for one in tournament.in_play if readable and readable(one) and not is_called_off(tournament, one)]
+
+    async def counted(
+        self, caller: Caller, tournament: Tournament, entrant_id: str, first: int, size: int
+    ) -> tuple[list[Outcome], int]:
+        readable = _readable(caller, tournament, entrant_id)
+        if readable is None:
+            return [], 0
+        return await self._page(tournament, lambda outcome: readable(outcome.fixture), first, size)
+
+    async def matches(self, tournament: Tournament, outcomes: list[Outcome]) -> list[Match | None]:
+        return await self._matches.documents.get_many(match_id(tournament, outcome.fixture) for outcome in outcomes)
+
+    async def faults(
+        self, caller: Caller, tournament: Tournament, entrant_id: str, first: int
+    ) -> tuple[list[tuple[Fixture, Fault]], int]:
+        caller.require(Role.PLAYER, Role.APPLICATION, Role.OPERATOR)
+        wanted = find_entrant(tournament, entrant_id) if entrant_id else None
+        if not access.reads_every_fault(tournament, caller):
+            own = tournament.entrant_of(caller.id)
+            if own is None or wanted not in (None, own):
+                raise Refusal(
+                    Reason.NOT_ENTRANT, "You can list only the faults of a place that you hold; use its token."
+                )
+            wanted = own
+
+        def is_listed(fixture: Fixture, seat: int) -> bool:
+            return wanted is None or fixture.entrants[seat] == wanted.id
+
+        def has_faults(outcome: Outcome) -> bool:
+            return any(count and is_listed(outcome.fixture, seat) for seat, count in enumerate(outcome.faults))
+
+        outcomes, following = await self._page(tournament, has_faults, first, _FAULTY_MATCHES)
+        played = zip(outcomes, await self.matches(tournament, outcomes), strict=True)
+        faults = [(outcome.fixture, fault) for outcome, match in played if match for fault in faults_in(match)]
+        return [(fixture, fault) for fixture, fault in faults if is_listed(fixture, fault.seat)], following
+
+    async def _page(
+        self, tournament: Tournament, is_wanted: Callable[[Outcome], bool], first: int, size: int
+    ) -> tuple[list[Outcome], int]:
+        found, position = [], first
+        for outcome in await self._archive.outcomes(tournament, first):
+            position += 1
+            if outcome.hands and outcome.fixture.practice == tournament.practice and is_wanted(outcome):
+                found.append(outcome)
+                if len(found) == size:
+                    break
+        return found, position if position < outcome_count(tournament) else 0
+
+
+def _readable(caller: Caller, tournament: Tournament, entrant_id: str) -> Callable[[Fixture], bool] | None:
+    """Which fixtures to list, or None if the caller may read none."""
+    needed = {find_entrant(tournament, entrant_id).id} if entrant_id else set()
+    if not access.reads_every_match(tournament, caller):
+        own = tournament.entrant_of(caller.id)
+        if own is None:
+            return None
+        needed.add(own.id)
+    return lambda fixture: needed.issubset(fixture.entrants)

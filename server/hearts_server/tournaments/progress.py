@@ -1,0 +1,149 @@
+"""How a tournament goes forward: ended matches are counted and new ones begun.
+
+A fixture enters `in_play` once and leaves it once, for the outcomes, in the same write. That is the whole of why every
+match is counted exactly once, however many replicas try at the same time.
+"""
+
+from collections import Counter
+from collections.abc import Collection, Iterable
+from zlib import crc32
+
+from msgspec import msgpack
+from msgspec.structs import replace
+
+from hearts_server.tournaments.schedule import matches_to_come, shared_fixture, shared_total, solo_fixture
+from hearts_server.tournaments.tables import is_called_off
+from hearts_server.tournaments.tournament import OPPONENT, Entrant, Fixture, Outcome, State, Tournament
+
+MOST_IN_PLAY = 512
+MOST_WAITING = 1_000
+# A gap between checks this much longer than planned means that the server was away, not the entrants.
+OUTAGE = 10_000
+
+
+def check_interval(tournament: Tournament) -> int:
+    """How often the matches in play are read again, and who is connected."""
+    return min(max(tournament.settings.turn_timeout // 5, 500), 5_000)
+
+
+def marked(mark: int, outcome: Outcome) -> int:
+    return crc32(msgpack.encode(outcome), mark)
+
+
+def with_presence(tournament: Tournament, connected: Collection[str], now: int) -> Tournament:
+    after_outage = now - tournament.checked > check_interval(tournament) + OUTAGE
+
+    def seen(entrant: Entrant) -> Entrant:
+        if not entrant.player or entrant.removed:
+            return entrant
+        if entrant.player in connected:
+            return replace(entrant, away=0, absent=False)
+        return replace(entrant, away=entrant.away if entrant.away and not after_outage else now, warm=False)
+
+    return replace(tournament, entrants=tuple(map(seen, tournament.entrants)), checked=now)
+
+
+def with_absent(tournament: Tournament, entrant_ids: Iterable[int]) -> Tournament:
+    """Notes the entrants that a match has stopped waiting for."""
+    for entrant in map(tournament.entrant, entrant_ids):
+        if entrant.away and not entrant.absent:
+            tournament = tournament.with_entrant(replace(entrant, absent=True))
+    return tournament
+
+
+def counted(tournament: Tournament, outcomes: Iterable[Outcome]) -> Tournament:
+    """Outcomes of matches that are no longer in play change nothing."""
+    in_play, recent = dict.fromkeys(tournament.in_play), list(tournament.recent)
+    entrants, played, mark = list(tournament.entrants), tournament.played, tournament.mark
+    for outcome in outcomes:
+        fixture = outcome.fixture
+        if fixture not in in_play:
+            continue
+        del in_play[fixture]
+        filed = Outcome(fixture, outcome.ended) if is_called_off(tournament, fixture) else outcome
+        recent.append(filed)
+        mark = marked(mark, filed)
+        if filed.hands:
+            played += 1
+            for entrant_id, faults in zip(fixture.entrants, filed.faults, strict=True):
+                if entrant_id != OPPONENT:
+                    entrant = entrants[entrant_id - 1]
+                    entrants[entrant_id - 1] = replace(
+                        entrant, warm=not entrant.away, absent=entrant.absent and faults > 0
+                    )
+    return replace(
+        tournament, in_play=tuple(in_play), recent=tuple(recent), entrants=tuple(entrants), played=played, mark=mark
+    )
+
+
+def advanced(tournament: Tournament, now: int) -> Tournament:
+    """With every match begun that can be, or at its end."""
+    if tournament.is_dealing:
+        tournament = _deal_shared(tournament, now) if tournament.shares_tables else _deal_solo(tournament, now)
+    if tournament.ended or tournament.state is State.OPEN or tournament.in_play or matches_to_come(tournament):
+        return tournament
+    if tournament.state is State.PRACTISING:
+        return replace(tournament, state=State.OPEN)
+    return replace(tournament, state=State.FINISHED, ended=now)
+
+
+def _is_held(tournament: Tournament, entrant: Entrant, now: int) -> bool:
+    """An absent entrant has the allowance to come back in before matches are played without it."""
+    return entrant.absent and now - entrant.away < tournament.settings.start_allowance
+
+
+def _begun(tournament: Tournament, fixture: Fixture) -> Fixture:
+    entrants = [tournament.entrant(entrant_id) for entrant_id in fixture.entrants if entrant_id != OPPONENT]
+    return replace(
+        fixture, allowance=any(entrant.player and not (entrant.warm or entrant.absent) for entrant in entrants)
+    )
+
+
+def _deal_solo(tournament: Tournament, now: int) -> Tournament:
+    """Nobody waits for anybody here, so an entrant that is away keeps its deals until the others have finished."""
+    load = Counter(fixture.entrants[0] for fixture in tournament.in_play)
+    busy = [
+        entrant
+        for entrant in tournament.entrants
+        if entrant.plays and (entrant.issued < tournament.deals or load[entrant.id])
+    ]
+    ready = [entrant for entrant in busy if not entrant.away]
+    ready = ready or [entrant for entrant in busy if not _is_held(tournament, entrant, now)]
+    in_play, entrants = list(tournament.in_play), list(tournament.entrants)
+    ready.sort(key=lambda entrant: entrant.issued)
+    for level in range(tournament.settings.simultaneous_matches):
+        for entrant in [entrants[entrant.id - 1] for entrant in ready if load[entrant.id] <= level]:
+            if entrant.issued < tournament.deals and len(in_play) < MOST_IN_PLAY:
+                in_play.append(_begun(tournament, solo_fixture(tournament, entrant)))
+                entrants[entrant.id - 1] = replace(entrant, issued=entrant.issued + 1)
+                load[entrant.id] += 1
+    return replace(tournament, in_play=tuple(in_play), entrants=tuple(entrants))
+
+
+def _deal_shared(tournament: Tournament, now: int) -> Tournament:
+    """Fixtures begin in order where they can. The schedule is read far ahead only to get past a slow entrant."""
+    cap, in_play, waiting = tournament.settings.simultaneous_matches, list(tournament.in_play), []
+    load = Counter(entrant_id for fixture in in_play for entrant_id in fixture.entrants)
+    playing = {entrant_id for entrant_id in tournament.lineup if entrant_id and tournament.entrant(entrant_id).plays}
+    held = {entrant_id for entrant_id in playing if _is_held(tournament, tournament.entrant(entrant_id), now)}
+    blocked = held | {entrant_id for entrant_id in playing if load[entrant_id] >= cap}
+
+    def offer(fixture: Fixture) -> None:
+        if len(in_play) >= MOST_IN_PLAY or not blocked.isdisjoint(fixture.entrants):
+            waiting.append(fixture)
+            return
+        seated = tuple(entrant_id if entrant_id in playing else OPPONENT for entrant_id in fixture.entrants)
+        in_play.append(_begun(tournament, replace(fixture, entrants=seated)))
+        load.update(seated)
+        blocked.update(entrant_id for entrant_id in seated if entrant_id and load[entrant_id] >= cap)
+
+    for fixture in tournament.waiting:
+        offer(fixture)
+    drawn, total, near = tournament.drawn, shared_total(tournament), 2 * len(tournament.lineup)
+    busy = len(playing - held) * cap // 4 * 0.6  # of the tables that could be in play; more would scatter the deals
+    while drawn < total and len(in_play) < MOST_IN_PLAY and len(waiting) < MOST_WAITING:
+        if len(waiting) >= near and (len(playing - blocked) < 4 or len(in_play) >= busy):
+            break
+        offer(shared_fixture(tournament, drawn))
+        drawn += 1
+    return replace(tournament, in_play=tuple(in_play), waiting=tuple(waiting), drawn=drawn)

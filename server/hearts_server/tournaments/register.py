@@ -1,0 +1,64 @@
+"""The lists that lead to tournaments. An id is listed before it is true, so readers check each one for themselves."""
+
+import asyncio
+
+from msgspec import Struct
+
+from hearts_server.errors import Reason, Refusal
+from hearts_server.services.settings import MINUTE
+from hearts_server.store.index import Index
+from hearts_server.store.kind import packed
+from hearts_server.store.store import Store
+from hearts_server.tournaments.archive import Archive
+from hearts_server.tournaments.tournament import Tournament
+
+
+class _Claim(Struct, frozen=True):
+    """One of the tournaments that an organiser may keep, and the request that asked for it."""
+
+    tournament: str
+    request: str
+    body: str
+    time: int
+
+
+class Register:
+    def __init__(self, store: Store, archive: Archive, most: int) -> None:
+        self._store, self._archive, self._most = store, archive, most
+        self._claims = store.documents(packed("organiser", tuple[_Claim, ...]))
+
+    def of(self, owner: str) -> Index:
+        """What a player or an application organises or has entered. With no owner, every tournament."""
+        return self._store.index(f"tournaments-{owner}")
+
+    async def claim(self, organiser: str, id: str, request: str, body: str) -> str:
+        """The id to create: this one, or the one that the same request was given before."""
+        held = await self._claims.get(organiser) or ()
+        old = [claim.tournament for claim in held if claim.time < self._claims.now(organiser) - MINUTE]
+        # A replica that died while creating a tournament leaves a claim to nothing.
+        found = await self._archive.documents.try_many(old)
+        void = {tournament for tournament, stored in zip(old, found, strict=True) if stored is None}
+
+        def add(before: tuple[_Claim, ...] | None, now: int) -> tuple[_Claim, ...]:
+            claims = tuple(claim for claim in before or () if claim.tournament not in void)
+            earlier = next((claim for claim in claims if claim.request == request), None)
+            if earlier and earlier.body != body:
+                raise Refusal(Reason.REQUEST_ID_REUSED, "That requestId was used with another body; choose a new one.")
+            if not earlier and len(claims) >= self._most:
+                problem = f"You have {self._most} tournaments, which is the limit; delete one."
+                raise Refusal(Reason.TOO_MANY_MATCHES, problem if self._most else "This server holds no tournaments.")
+            return claims if earlier else (*claims, _Claim(id, request, body, now))
+
+        claims = await self._claims.update(organiser, add)
+        id = next(claim.tournament for claim in claims if claim.request == request)
+        await asyncio.gather(self.of(organiser).add(id), self.of("").add(id))
+        return id
+
+    async def strike_out(self, tournament: Tournament) -> None:
+        def release(claims: tuple[_Claim, ...] | None, _: int) -> tuple[_Claim, ...] | None:
+            return tuple(claim for claim in claims or () if claim.tournament != tournament.id) or None
+
+        await self._claims.update(tournament.organiser, release)
+        players = {player for entrant in tournament.entrants for player in (entrant.player, *entrant.former)}
+        for owner in {"", tournament.organiser, *players}:
+            await self.of(owner).remove(tournament.id)

@@ -1,0 +1,114 @@
+"""Who plays which deal from which seat. Any fixture can be worked out alone, so no schedule is stored.
+
+Running tournaments depend on these functions giving the same answers in every release.
+"""
+
+from collections.abc import Iterable
+from functools import lru_cache
+from itertools import permutations
+
+from hearts_server.tournaments.keys import derived
+from hearts_server.tournaments.tournament import OPPONENT, SCORED, Entrant, Fixture, Format, Tournament
+
+MOST_DEALS = 100_000
+_BLOCK = 64
+_ORDERS = list(permutations(range(1, 4)))
+
+
+def solo_fixture(tournament: Tournament, entrant: Entrant) -> Fixture:
+    """The entrant's next match of a gauntlet or a practice round.
+
+    Each entrant takes each block of deals in a secret order of its own. Otherwise a rival's live score would tell
+    what a deal still to be played is worth.
+    """
+    first = entrant.issued - entrant.issued % _BLOCK
+    order = _deal_order(tournament.key, entrant.id, first, min(first + _BLOCK, tournament.deals))
+    deal = order[entrant.issued - first]
+    return Fixture(tournament.practice, entrant.id * MOST_DEALS + deal, deal, (entrant.id, *[OPPONENT] * 3))
+
+
+def shared_fixture(tournament: Tournament, number: int) -> Fixture:
+    """A match of a duplicate or a league. In each round, every entrant has each seat once."""
+    key, lineup = tournament.key, tournament.lineup
+    round_number, table = divmod(number, len(lineup))
+    if tournament.settings.format is Format.DUPLICATE:
+        return Fixture(SCORED, number, round_number + 1, _duplicate_tables(key, lineup, round_number)[table])
+    steps = _league_steps(len(lineup), tournament.settings.matches // 4)[round_number]
+    return Fixture(SCORED, number, 0, tuple(lineup[(table + step) % len(lineup)] for step in steps))
+
+
+def shared_total(tournament: Tournament) -> int:
+    settings = tournament.settings
+    return len(tournament.lineup) * (settings.deals if settings.format is Format.DUPLICATE else settings.matches // 4)
+
+
+def lineup_of(key: bytes, entrant_ids: list[int]) -> tuple[int, ...]:
+    """The entrants in a drawn order, with opponents to make up a table."""
+    return (*_shuffled(entrant_ids, key, "lineup"), *[OPPONENT] * (4 - len(entrant_ids)))
+
+
+def matches_to_come(tournament: Tournament) -> int:
+    """The matches that have yet to begin."""
+    if tournament.shares_tables:
+        return shared_total(tournament) - tournament.drawn + len(tournament.waiting)
+    return sum(tournament.deals - entrant.issued for entrant in tournament.entrants if entrant.plays)
+
+
+def size_of(tournament: Tournament, entrants: int) -> int:
+    """The scored matches that so many entrants would play."""
+    settings = tournament.settings
+    if settings.format is Format.GAUNTLET:
+        return entrants * settings.deals
+    return max(entrants, 4) * (settings.deals if settings.format is Format.DUPLICATE else settings.matches // 4)
+
+
+def _shuffled(items: Iterable[int], key: bytes, *purpose: str | int) -> list[int]:
+    return sorted(items, key=lambda item: derived(key, *purpose, item))
+
+
+@lru_cache(4096)
+def _deal_order(key: bytes, entrant_id: int, first: int, end: int) -> list[int]:
+    return _shuffled(range(first + 1, end + 1), key, "order", entrant_id)
+
+
+@lru_cache(256)
+def _duplicate_tables(key: bytes, lineup: tuple[int, ...], round_number: int) -> list[tuple[int, ...]]:
+    """Tables of four, drawn afresh, each in its four rotations. The last is a ring of up to seven, four at a time."""
+    drawn = [lineup[place] for place in _shuffled(range(len(lineup)), key, "tables", round_number)]
+    last = (len(drawn) // 4 - 1) * 4
+    rings = [*(drawn[first : first + 4] for first in range(0, last, 4)), drawn[last:]]
+    return [tuple(ring[(turn + seat) % len(ring)] for seat in range(4)) for ring in rings for turn in range(len(ring))]
+
+
+@lru_cache(64)
+def _league_steps(size: int, rounds: int) -> list[tuple[int, ...]]:
+    """For each round, how far along the lineup each seat's entrant is from seat 0's.
+
+    Two entrants meet as often as their distance occurs between steps, so each step takes the least used distances.
+    """
+    met = [0] * size
+    chosen: list[list[int]] = []
+
+    def meet(step: int, others: list[int], times: int) -> int:
+        """Returns how much this adds to the sum of the squared counts."""
+        added = 0
+        for other in others:
+            for distance in ((step - other) % size, (other - step) % size):
+                added += 2 * met[distance] + 1
+                met[distance] += times
+        return added
+
+    def cost(step: int, others: list[int]) -> int:
+        added = meet(step, others, 1)
+        meet(step, others, -1)
+        return added
+
+    # Once the distances have come out even, the same rounds can simply be played again.
+    while len(chosen) < rounds and not (chosen and min(met[1:]) == max(met[1:])):
+        steps = [0]
+        for _ in range(3):
+            step = min((step for step in range(size) if step not in steps), key=lambda step: cost(step, steps))
+            meet(step, steps, 1)
+            steps.append(step)
+        chosen.append(steps)
+    return [(0, *(chosen[number % len(chosen)][at] for at in _ORDERS[number % 6])) for number in range(rounds)]

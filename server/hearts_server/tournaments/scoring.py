@@ -1,0 +1,66 @@
+"""What an ended match counts for, and the faults in it."""
+
+from enum import IntEnum
+
+from msgspec import Struct
+
+from hearts_server.arena.statistics import FAULT_POINTS
+from hearts_server.matches.entries import Faulted, Passed, Played
+from hearts_server.matches.log import steps
+from hearts_server.matches.match import Match, Mover, Phase
+from hearts_server.rules.hand import SEATS
+from hearts_server.tournaments.tournament import Fixture, Outcome
+
+
+class Cause(IntEnum):
+    TIMEOUT = 1
+    ILLEGAL_MOVE = 2
+    ABSENT = 3
+
+
+class Fault(Struct, frozen=True, gc=False):
+    seat: int
+    hand_number: int
+    turn: int
+    cause: Cause
+    reason: str
+    message: str
+    time: int
+
+
+def faults_in(match: Match) -> list[Fault]:
+    """Every move made in a player's seat by anyone but the player."""
+    faults, refused = [], Faulted(0, "", "")
+    for before, entry, after in steps(match.log):
+        if isinstance(entry, Faulted):
+            refused = entry
+        if not isinstance(entry, Passed | Played) or entry.mover is Mover.PLAYER:
+            continue
+        seat = entry.seat if isinstance(entry, Passed) else before.to_act[0]
+        if not before.table.seats[seat].player:
+            continue
+        if entry.mover is Mover.ILLEGAL_MOVE:
+            cause, reason, message = Cause.ILLEGAL_MOVE, refused.reason, refused.message
+        elif entry.mover is Mover.TIMEOUT:
+            cause, reason, message = Cause.TIMEOUT, "", f"No move came in {(after.time - before.opened) / 1000:.2f} s."
+        else:
+            cause, reason, message = Cause.ABSENT, "", "Not connected, and no longer waited for."
+        faults.append(Fault(seat, before.hand_number, before.turn_of(seat), cause, reason, message, after.time))
+    return faults
+
+
+def outcome_of(match: Match, fixture: Fixture) -> Outcome:
+    if match.phase is not Phase.FINISHED:
+        return Outcome(fixture, match.ended)
+    faults = faults_in(match)
+    spoilt = {(fault.hand_number, fault.seat) for fault in faults}
+    points, moons = [0] * 4, [0] * 4
+    for number, result in enumerate(match.results, start=1):
+        for seat in SEATS:
+            if (number, seat) in spoilt:
+                points[seat] += FAULT_POINTS
+            else:
+                points[seat] += result.points[seat]
+                moons[seat] += result.moon_shooter == seat
+    counts = tuple(sum(fault.seat == seat for fault in faults) for seat in SEATS)
+    return Outcome(fixture, match.ended, len(match.results), tuple(points), tuple(moons), counts)

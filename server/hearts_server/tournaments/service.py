@@ -1,0 +1,183 @@
+"""What callers can ask of tournaments."""
+
+import secrets
+from collections.abc import AsyncGenerator, Callable, Sequence
+from hashlib import sha256
+from time import monotonic
+
+from msgspec import msgpack
+
+from hearts_server.errors import Reason, Refusal
+from hearts_server.logs import log
+from hearts_server.matches.match import Match
+from hearts_server.services import ids
+from hearts_server.services.credentials import Caller, Role
+from hearts_server.services.players import Player
+from hearts_server.services.services import Services
+from hearts_server.services.text import checked_text
+from hearts_server.tournaments import access, entries, keys, stages
+from hearts_server.tournaments.archive import Archive, not_found
+from hearts_server.tournaments.director import Director
+from hearts_server.tournaments.history import History
+from hearts_server.tournaments.register import Register
+from hearts_server.tournaments.standings import Row
+from hearts_server.tournaments.tournament import Addition, Entrant, Settings, Tournament
+
+Command = Callable[[Tournament, int], Tournament]
+Places = Sequence[tuple[str, str]]  # each with its name and its bot, either of which may be empty
+
+
+class Tournaments:
+    """Make it before the services start. It hooks itself into them."""
+
+    def __init__(self, services: Services) -> None:
+        self._services, self._most = services, services.settings.tournament_matches
+        self._archive = Archive(services.store)
+        self._register = Register(services.store, self._archive, services.settings.tournaments_per_organiser)
+        self._director = Director(services, self._archive, self._register)
+        self.history = History(self._archive, services.matches)
+        self._archive.documents.on_due = self._director.check
+        services.matches.on_ended.append(self._director.on_match_ended)
+        services.matches.tournament_admits = self._admits
+        services.profiles.on_changed.append(self._on_player_changed)
+
+    async def create(self, caller: Caller, settings: Settings, places: Places, request_id: str) -> Tournament:
+        organiser, key = caller.require(Role.PLAYER, Role.APPLICATION), secrets.token_bytes(32)
+        addition = _addition(request_id, settings, places)
+
+        def new(id: str, now: int) -> Tournament:
+            tournament = Tournament(id, key, organiser, now, settings, caller.application)
+            stages.check_size(tournament, 1, self._most)
+            return entries.add(tournament, places, Addition("", "", 0), self._most)
+
+        new("", 0)  # any refusal comes before anything is stored
+        id = keys.tournament_id(secrets.token_bytes(16))
+        id = await self._register.claim(organiser, id, addition.request, addition.body)
+        tournament = await self._archive.documents.update(id, lambda stored, now: stored or new(id, now))
+        if tournament.deleted:
+            raise not_found()
+        log.info("tournament created", tournament_id=id)
+        return tournament
+
+    async def read(self, caller: Caller, id: str) -> Tournament:
+        return _within_reach(await self._archive.read(id), caller)
+
+    async def standings(self, caller: Caller, id: str) -> tuple[Tournament, list[Row]]:
+        tournament, rows = await self._archive.standings(id)
+        return _within_reach(tournament, caller), rows
+
+    async def follow(self, caller: Caller, address: str, id: str) -> AsyncGenerator[tuple[Tournament, list[Row]], None]:
+        """How things stand, about once a second, until the end."""
+        async with self._services.streams.open("tournament", caller, address) as stream:
+            while True:
+                tournament, rows = await self.standings(caller, id)
+                yield tournament, rows
+                if tournament.ended:
+                    return
+                await stream.sleep(monotonic() + 1)
+
+    async def connections(self, caller: Caller, tournament: Tournament) -> dict[str, bool]:
+        """Whether each player is connected, of those that the caller may know about."""
+        knows_all = caller.role is Role.OPERATOR or access.is_organiser(tournament, caller)
+        players = [player for player in tournament.players if knows_all or player == caller.id]
+        return dict(zip(players, await self._services.presence.connected(players), strict=True))
+
+    async def listed(self, caller: Caller, after: int, size: int) -> tuple[list[Tournament], int]:
+        """A page of the caller's tournaments, and the position to go on from, or zero."""
+        owner = caller.require(Role.PLAYER, Role.APPLICATION, Role.OPERATOR)
+        rows = await self._register.of(owner).page(after, size, newest_first=True)
+        found = [one for one in await self._archive.documents.get_many(id for id, _ in rows) if one and not one.deleted]
+        own = [one for one in found if owner in ("", one.organiser) or one.entrant_of(owner)]
+        return own, rows[-1][1] if len(rows) == size else 0
+
+    async def add(
+        self, caller: Caller, id: str, places: Places, request_id: str
+    ) -> tuple[Tournament, Sequence[Entrant]]:
+        addition = _addition(request_id, places)
+        tournament = await self._command(caller, id, lambda one, _: entries.add(one, places, addition, self._most))
+        made = entries.addition_of(tournament, addition.request)
+        return tournament, tournament.entrants[made.first - 1 :][: len(places)] if made else ()
+
+    async def enter(self, caller: Caller, address: str, code: str) -> Tournament:
+        player = await self._services.players.calling(caller)
+        async with self._services.limits.trying_invite(address):
+            tournament = await self._archive.documents.get(keys.tournament_in(code))
+            if tournament is None or tournament.deleted:
+                raise keys.unknown_invite()
+            entries.enter(tournament, code, player.id, player.name)
+        access.check_application(tournament, caller)
+        await self._register.of(player.id).add(tournament.id)
+        return await self._change(tournament.id, lambda one, _: entries.enter(one, code, player.id, player.name))
+
+    async def reinvite(self, caller: Caller, id: str, entrant_id: str) -> Tournament:
+        return await self._command(caller, id, lambda one, _: entries.reinvite(one, entrant_id))
+
+    async def remove(self, caller: Caller, id: str, entrant_id: str) -> Tournament:
+        return await self._command(caller, id, lambda one, _: entries.remove(one, entrant_id))
+
+    async def practise(self, caller: Caller, id: str, deals: int) -> Tournament:
+        return await self._command(caller, id, lambda one, now: stages.practise(one, deals, self._most, now))
+
+    async def start(self, caller: Caller, id: str) -> Tournament:
+        return await self._command(caller, id, stages.start)
+
+    async def pause(self, caller: Caller, id: str) -> Tournament:
+        return await self._command(caller, id, lambda one, _: stages.pause(one))
+
+    async def resume(self, caller: Caller, id: str) -> Tournament:
+        return await self._command(caller, id, stages.resume)
+
+    async def cancel(self, caller: Caller, id: str) -> Tournament:
+        return await self._command(caller, id, stages.cancel, or_operator=True)
+
+    async def delete(self, caller: Caller, id: str) -> None:
+        await self._register.strike_out(await self._command(caller, id, stages.delete, or_operator=True))
+        log.info("tournament deleted", tournament_id=id)
+
+    async def _command(self, caller: Caller, id: str, command: Command, *, or_operator: bool = False) -> Tournament:
+        def checked(tournament: Tournament, now: int) -> Tournament:
+            access.check_organiser(tournament, caller, or_operator=or_operator)
+            return command(tournament, now)
+
+        return await self._change(id, checked)
+
+    async def _change(self, id: str, command: Command) -> Tournament:
+        tournament = await self._archive.change(id, command)
+        if tournament.is_dealing or tournament.in_play:
+            self._director.check_soon(id)
+        return tournament
+
+    async def _admits(self, match: Match, caller: Caller) -> bool:
+        tournament = await self._archive.documents.get(match.setup.tournament)
+        return tournament is not None and access.reads_match(tournament, caller, match)
+
+    async def _on_player_changed(self, player: Player) -> None:
+        def changed(tournament: Tournament, now: int) -> Tournament:
+            if not player.erased:
+                return entries.rename(tournament, player.id, player.name)
+            tournament = entries.erase(tournament, player.id)
+            is_orphan = tournament.organiser == player.id and not tournament.ended
+            return stages.cancel(tournament, now) if is_orphan else tournament
+
+        index, after = self._register.of(player.id), 0
+        while rows := await index.page(after, 100):
+            for id, _ in rows:
+                try:
+                    await self._change(id, changed)
+                except Refusal as refusal:
+                    if refusal.reason not in (Reason.TOURNAMENT_NOT_FOUND, Reason.DAMAGED_DATA):
+                        raise
+            if player.erased:
+                await index.remove(*(id for id, _ in rows))
+            after = rows[-1][1]
+
+
+def _within_reach(tournament: Tournament, caller: Caller) -> Tournament:
+    if caller.role is Role.APPLICATION:
+        access.check_application(tournament, caller)
+    return tournament
+
+
+def _addition(request_id: str, *body: object) -> Addition:
+    request = checked_text(request_id, "requestId", 128) or secrets.token_hex(16)
+    return Addition(ids.hashed_id(request), sha256(msgpack.encode(body)).hexdigest()[:32], 0)

@@ -1,0 +1,155 @@
+"""What a tournament is. Times are milliseconds on the store's clock. Enum values are those of the protos."""
+
+from enum import IntEnum
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from hearts_server.rules.house import Rules
+
+# Stands where an entrant's id would, in a seat that a built-in opponent has. Ids count from 1.
+OPPONENT = 0
+# Stands where a practice round's number would.
+SCORED = 0
+
+
+class Format(IntEnum):
+    GAUNTLET = 1
+    DUPLICATE = 2
+    LEAGUE = 3
+
+
+class State(IntEnum):
+    OPEN = 1
+    PRACTISING = 2
+    RUNNING = 3
+    PAUSED = 4
+    FINISHED = 5
+    CANCELLED = 6
+
+
+class Settings(Struct, frozen=True, gc=False):
+    """Stored by field name and in full, so that a later default does not change an earlier tournament."""
+
+    name: str = ""
+    format: Format = Format.GAUNTLET
+    rules: Rules = Rules()
+    deals: int = 100
+    matches: int = 12
+    opponents: tuple[str, ...] = ("heuristic",) * 3  # for seats 1 to 3
+    turn_timeout: int = 5_000
+    start_allowance: int = 30_000
+    simultaneous_matches: int = 4
+    fault_limit: int = 3
+    bot_delay: int = 0
+
+
+class Entrant(Struct, frozen=True, omit_defaults=True, gc=False):
+    """Stored by field name."""
+
+    id: int
+    name: str = ""
+    named: bool = False  # by the organiser; else the name is its player's
+    bot: str = ""
+    player: str = ""
+    former: tuple[str, ...] = ()  # players who held the place before
+    invites: int = 0  # how many it has had; only the latest works
+    invited: bool = False  # whether the latest is unused
+    removed: bool = False
+    issued: int = 0  # its matches begun in this practice round or gauntlet
+    away: int = 0  # since when it has not been connected
+    absent: bool = False  # it let its time run out again and again while away
+    warm: bool = False  # it has played a match since it connected, and needs no allowance
+
+    @property
+    def plays(self) -> bool:
+        return bool(self.player or self.bot) and not self.removed
+
+
+class Fixture(Struct, frozen=True, array_like=True, gc=False):
+    """A scheduled match. Its id, deal and seeds follow from this and the tournament's key."""
+
+    practice: int
+    number: int
+    deal: int  # from 1; zero in a league
+    entrants: tuple[int, ...]  # by seat
+    allowance: bool = False
+
+
+class Outcome(Struct, frozen=True, array_like=True, gc=False):
+    """What a match counted for, by seat. With no hands it was called off, and counts for nothing."""
+
+    fixture: Fixture
+    ended: int
+    hands: int = 0
+    points: tuple[int, ...] = ()
+    moons: tuple[int, ...] = ()
+    faults: tuple[int, ...] = ()
+
+
+class Addition(Struct, frozen=True, array_like=True, gc=False):
+    """A request that added entrants, kept so that repeating it adds none."""
+
+    request: str
+    body: str
+    first: int
+
+
+class Tournament(Struct, frozen=True, omit_defaults=True, gc=False):
+    """The whole truth, key included. `messages.py` decides what leaves. Stored by field name."""
+
+    id: str
+    key: bytes
+    organiser: str
+    created: int
+    settings: Settings
+    application: str = ""
+    state: State = State.OPEN
+    entrants: tuple[Entrant, ...] = ()
+    additions: tuple[Addition, ...] = ()
+    started: int = 0
+    ended: int = 0
+    deleted: bool = False
+    practice: int = SCORED  # the latest practice round, until the start
+    practice_deals: int = 0
+    lineup: tuple[int, ...] = ()  # who shares tables, fixed at the start
+    drawn: int = 0  # the fixtures taken from the schedule of shared tables
+    waiting: tuple[Fixture, ...] = ()  # drawn, but someone at the table is busy
+    in_play: tuple[Fixture, ...] = ()
+    checked: int = 0  # when it was last seen who is connected
+    played: int = 0  # the matches counted in this practice round, or since the start
+    # Outcomes are numbered in the order counted. The earliest have moved to pages of their own; see `archive.py`.
+    pages: int = 0
+    recent: tuple[Outcome, ...] = ()
+    mark: int = 0  # a running hash of all outcomes, which shows whether a cached copy of them is of this history
+
+    @property
+    def shares_tables(self) -> bool:
+        """Whether entrants now play each other, not the opponents."""
+        return bool(self.lineup)
+
+    @property
+    def is_dealing(self) -> bool:
+        return self.state in (State.PRACTISING, State.RUNNING)
+
+    @property
+    def deals(self) -> int:
+        return self.practice_deals if self.practice else self.settings.deals
+
+    @property
+    def players(self) -> list[str]:
+        return [entrant.player for entrant in self.entrants if entrant.player and not entrant.removed]
+
+    def entrant(self, entrant_id: int) -> Entrant:
+        return self.entrants[entrant_id - 1]
+
+    def entrant_of(self, player: str) -> Entrant | None:
+        """The place that the player holds."""
+        return next((entrant for entrant in self.entrants if player and entrant.player == player), None)
+
+    def has_had(self, player: str) -> bool:
+        """Whether the player holds a place or ever did."""
+        return bool(player) and any(player == entrant.player or player in entrant.former for entrant in self.entrants)
+
+    def with_entrant(self, entrant: Entrant) -> "Tournament":
+        return replace(self, entrants=(*self.entrants[: entrant.id - 1], entrant, *self.entrants[entrant.id :]))

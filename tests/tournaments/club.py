@@ -1,0 +1,37 @@
+"""Tournaments with no server: the pure parts, driven by hand."""
+
+from hashlib import sha256
+
+from hearts_server.tournaments import entries, progress, stages
+from hearts_server.tournaments.tournament import Addition, Outcome, Settings, Tournament
+
+MOST = 10**9
+
+
+def invited(count, key="key", **settings):
+    tournament = Tournament("t0123456789ab", sha256(key.encode()).digest(), "organiser", 1, Settings(**settings))
+    return entries.add(tournament, [("", "")] * count, Addition("", "", 0), MOST)
+
+
+def enter(tournament, entrant_id, player):
+    return entries.enter(
+        tournament, entries.invite_of(tournament, tournament.entrant(entrant_id)), player, player.title()
+    )
+
+
+def started(count, **settings):
+    """Entrant n is the player `pn`."""
+    tournament = invited(count, **settings)
+    for number in range(1, count + 1):
+        tournament = enter(tournament, number, f"p{number}")
+    return stages.start(tournament, 1)
+
+
+def outcome(fixture, points=(0, 0, 13, 13), faults=(0, 0, 0, 0), hands=1):
+    return Outcome(fixture, 1, hands, tuple(points), (0, 0, 0, 0), tuple(faults))
+
+
+def played_out(tournament, result=outcome):
+    while not (tournament := progress.advanced(tournament, 1)).ended:
+        tournament = progress.counted(tournament, map(result, tournament.in_play))
+    return tournament

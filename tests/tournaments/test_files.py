@@ -1,0 +1,142 @@
+import codecs
+
+import click
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from hearts.v1 import rules_pb2, tournament_pb2
+from hearts_server.cli.tournament.plan import places_of, read_plan, settings_of
+from hearts_server.cli.tournament.roster import read_roster
+
+NAMES = ["Bjørn Åsen", "Hopper, Grace", "Zoë"]
+TABLE = 'name,email\nBjørn Åsen,b@example.org\n"Hopper, Grace",g@example.org\nZoë,z@example.org\n'
+ROSTERS = {
+    "plain.csv": TABLE.encode(),
+    "excel.csv": TABLE.replace("\n", "\r\n").encode("utf-8-sig"),
+    "ansi.csv": TABLE.replace("\n", "\r\n").encode("cp1252"),
+    "old-mac.csv": TABLE.replace("\n", "\r").encode(),
+    "decomposed.csv": TABLE.replace("ë", "e\u0308").replace("n Å", "n\xa0Å").encode(),
+    "unicode.txt": codecs.BOM_UTF16_LE
+    + "Name\tGroup\r\nBjørn Åsen\t1\r\nHopper, Grace\t1\r\nZoë\r\n".encode("utf-16-le"),
+    "unmarked.txt": "Bjørn Åsen\r\nHopper, Grace\r\nZoë".encode("utf-16-le"),
+    "nordic.csv": "sep=;\nClass 3B;;\n;;\nNo; NAME ;\n1;Bjørn Åsen;\n\n2;Hopper, Grace;\n3; Zoë ;\n;;\n".encode(),
+    "one-column.csv": "Student\nBjørn Åsen\nHopper, Grace\nZoë\n".encode(),
+    "empty-columns.csv": 'name,,\nBjørn Åsen,,\n"Hopper, Grace",,\nZoë,,\n'.encode(),
+    "no-heading.csv": 'Bjørn Åsen,\n"Hopper, Grace",\nZoë,\n'.encode(),
+    "parts.csv": 'Last name,First name\nÅsen,Bjørn\nGrace,"Hopper,"\n,Zoë\n'.encode(),
+    "pasted.txt": "```\nBjørn Åsen\nHopper, Grace\n# on leave: Alan\nZoë\n```\n".encode(),
+}
+PLANS = {
+    "cup.toml": 'name = "Vår cup"\ndeals = 2000\nmove-limit = 1.5\n'
+    '[rules]\njack-of-diamonds = true\npass-cycle = ["left"]',
+    "cup.json": '{"name": "Vår cup", "deals": 2000.0, "moveLimit": "1500ms", "rules": '
+    '{"jackOfDiamonds": true, "passCycle": ["PASS_DIRECTION_LEFT"]}}',
+    "cup.csv": "Name;Vår cup;\nDeals;2 000;\nMove limit;1,5;\njack_of_diamonds;TRUE;\nrules.passCycle;Left;\nbots;;\n",
+    "noted.csv": 'My cup\nValue,Key,Note\nVår cup,name,\n"2,000",deals,long\n1.5s,move-limit\nyes,jack-of-diamonds\n'
+    "left,pass-cycle",
+}
+
+
+def saved(folder, name, content):
+    (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    return folder / name
+
+
+def complaint(read, path):
+    with pytest.raises(click.ClickException) as caught:
+        read(path)
+    assert path.name in caught.value.message
+    return caught.value.message
+
+
+@pytest.mark.parametrize("name", ROSTERS)
+def test_a_roster_is_read_however_it_was_saved(tmp_path, name):
+    assert [place.name for place in read_roster(saved(tmp_path, name, ROSTERS[name]))] == NAMES
+
+
+def test_a_roster_can_enter_built_in_bots_and_keeps_its_other_columns(tmp_path):
+    places = read_roster(saved(tmp_path, "r.csv", "name,Bot,E-mail\nAda,,a@example.org\n,Random,\n"))
+    assert [(place.name, place.bot, place.notes["E-mail"]) for place in places] == [
+        ("Ada", "", "a@example.org"),
+        ("", "random", ""),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("nmae,email\nAda,a\n", "'nmae'"),
+        ("nmae\nAda\n", "'nmae'"),
+        ("name,bott\nAda,random\n", "no column 'bott'"),
+        ("name,name\nAda,Bo\n", "two columns"),
+        ("name\nAda\nBo\nADA\n", "line 4: 'ADA' is also on line 2"),
+        ("name,email\nHopper, Grace,g\n", "line 2: 'g' is in no column"),
+        ("name,email\n,a@example.org\n", "line 2: this row has no name"),
+        ('name\n"Ada\nBo\n', "line 2: a quotation mark"),
+        ("name\n" + "x" * 41, "longer than 40"),
+        ("name\n", "nobody"),
+        ("", "nobody"),
+        (b"PK\x03\x04" + bytes(50), "save it as CSV"),
+        (b"name\nA\x00\x81\n", "save it as UTF-8"),
+        pytest.param("x\n" * 600_000, "larger than", id="huge"),
+    ],
+)
+def test_a_roster_that_is_unclear_is_refused_with_the_cause(tmp_path, content, cause):
+    assert cause in complaint(read_roster, saved(tmp_path, "roster.csv", content))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("name", PLANS)
+def test_a_tournament_file_is_read_however_it_was_saved(tmp_path, name, encoding):
+    path = saved(tmp_path, name, PLANS[name].replace("\n", "\r\n").encode(encoding))
+    rules = rules_pb2.Rules(jack_of_diamonds=True, pass_cycle=[rules_pb2.PASS_DIRECTION_LEFT])
+    assert settings_of(read_plan(path)) == tournament_pb2.TournamentSettings(
+        name="Vår cup", deals=2000, turn_timeout={"seconds": 1, "nanos": 500_000_000}, rules=rules
+    )
+
+
+def test_a_files_roster_is_found_beside_it_and_zero_is_not_left_out(tmp_path):
+    (tmp_path / "lists").mkdir()
+    saved(tmp_path, "lists/class.txt", "Ada\n")
+    plan = read_plan(
+        saved(tmp_path, "t.toml", "roster = 'lists\\class.txt'\nbots = 'random'\ninvites = 1\nallowance = 0")
+    )
+    assert [(place.name, place.bot) for place in places_of(plan)] == [("Ada", ""), ("", ""), ("", "random")]
+    assert settings_of(plan).HasField("start_allowance")
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("t.toml", "deels = 5", "no key 'deels'; the nearest is 'deals'"),
+        ("t.toml", "[rules]\njackOfDiamond = true", "no key 'jackOfDiamond'"),
+        ("t.csv", "deals,5\nformt,league", "line 2: it has no key 'formt'"),
+        ("t.toml", "format = 'swiss'", "gauntlet, duplicate, league, not 'swiss'"),
+        ("t.toml", "deals = 1.5", "whole number"),
+        ("t.csv", "deals;1.000", "whole number"),
+        ("t.toml", "deals = 0", "at least 1"),
+        ("t.toml", "move-limit = nan", "takes seconds"),
+        ("t.toml", "moon = 'full'", "add-to-others, subtract-from-shooter"),
+        ("t.toml", "name = “Cup”", "must be straight"),
+        ("t.toml", 'roster = "C:\\Users\\me.csv"', "Write a path with /"),
+        ("t.json", '{"deals": 1, "deals": 2}', "'deals' is given twice"),
+        ("t.json", "[]", "one object"),
+        pytest.param("t.json", "[" * 100_000, "not JSON", id="deep"),
+        ("t.toml", "", "no settings"),
+    ],
+)
+def test_a_tournament_file_that_is_wrong_is_refused_with_the_cause(tmp_path, name, content, cause):
+    assert cause in complaint(read_plan, saved(tmp_path, name, content))
+
+
+@settings(derandomize=True, database=None, deadline=None, max_examples=300)
+@given(st.lists(st.sampled_from([*',;\t"\n\r= 1{}[]\0é', "name", "bot", "value", "key", "rules", "deals", "moon"])))
+def test_any_text_is_read_or_refused_and_never_crashes(tmp_path_factory, pieces):
+    for name in ("any.csv", "any.toml"):
+        path = saved(tmp_path_factory.getbasetemp(), name, "".join(pieces))
+        for read in (read_roster, lambda path: settings_of(read_plan(path))):
+            try:
+                assert read(path) is not None
+            except click.ClickException as error:
+                assert name in error.message
