@@ -14,10 +14,10 @@ from prometheus_client.parser import text_string_to_metric_families
 from bench.processes import HOST, ROOT, free_port, serving
 
 PEERS = ROOT / "bench" / "peers"
-MOVES, BATCHES = "hearts_moves_total", "hearts_store_batches_total"
+MOVES, BATCHES = "hearts_moves_total", "hearts_store_batch_seconds_count"
 
 # Every limit is still checked. These are raised so that one address may bring thousands of players and tables.
-_LIMITS = ("--new-players-per-hour",)
+_LIMITS = ("--new-players-per-hour", "--matches-per-player", "--streams-per-caller")
 
 
 @dataclass
