@@ -36,6 +36,11 @@ class Settings:
     public_turn_timeout: Milliseconds = _setting(30 * SECOND, "The default time limit among strangers.", least=50)
     quick_match_wait: Milliseconds = _setting(20 * SECOND, "How long a quick match waits before bots fill it.")
 
+    thinkers: int = _setting(1, "Processes in which the expert thinks; 0 leaves it to `hearts worker`.", most=256)
+    expert_playouts: int = _setting(80_000, "The expert's effort; give all replicas the same.", least=100, most=10**6)
+    expert_patience: Milliseconds = _setting(2 * SECOND, "How long the expert has before heuristic moves.", least=10)
+    hints_per_hour: int = _setting(1_200, "Hints that one player may ask for; a review counts as ten.", least=1)
+
     operator_key: str = _setting("", "The operator's key: 16 characters or more.", pattern=r"([!-~]{16,256})?")
     sign_up: str = _setting("open", "Whether guests are made, until the operator says.", choices=("open", "closed"))
     tls_cert: str = _setting("", "A PEM certificate chain, to serve both ports over TLS.")

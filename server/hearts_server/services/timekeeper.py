@@ -41,7 +41,8 @@ class Timekeeper:
 
     async def _think(self, match: Match, seat: int) -> None:
         view, in_tournament = current_hand(match, seat), bool(match.setup.tournament)
-        cards = await self._thinker.choose(view, seed_for(match, seat), must_be_expert=in_tournament)
+        seed, limit = seed_for(match, seat), match.setup.turn_timeout
+        cards = await self._thinker.choose(view, seed, must_be_expert=in_tournament, limit=limit)
 
         def move(latest: Match, now: int) -> Match:
             is_same_turn = seat in latest.to_act and current_hand(latest, seat) == view

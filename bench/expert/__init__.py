@@ -1,0 +1,1 @@
+"""Measures the expert against other programs."""

@@ -1,0 +1,93 @@
+"""The expert against a rival on duplicate deals, with the same CPU time a move where the rival can use it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from time import process_time
+
+import click
+
+from bench.expert import first_search, ismcts
+from hearts_server.arena.game import Game
+from hearts_server.arena.plan import Plan
+from hearts_server.arena.statistics import Tally, paired_difference
+from hearts_server.bots import expert, heuristic
+from hearts_server.matches.view import HandView
+from hearts_server.rules.cards import CardSet
+from hearts_server.rules.hand import new_hand
+from hearts_server.rules.house import Rules
+from hearts_server.rules.scoring import result_of
+
+_RIVALS: dict[str, Callable[[HandView, int, int], CardSet]] = {
+    "heuristic": lambda view, seed, _: heuristic.choose(view, seed),
+    "first-search": first_search.choose,
+    "ismcts": ismcts.choose,
+}
+_PAIRS = ({0, 1}, {0, 2}, {0, 3})
+
+
+@dataclass
+class Side:
+    search: Callable[[HandView, int, int], CardSet]
+    effort: int
+    seconds: list[float] = field(default_factory=list)  # of each move that was not forced
+    hands: int = 0
+    points: int = 0
+    moons: int = 0
+
+    def __call__(self, view: HandView, seed: int) -> CardSet:
+        began = process_time()
+        cards = self.search(view, seed, self.effort)
+        if view.legal.bit_count() > 1:
+            self.seconds.append(process_time() - began)
+        return cards
+
+    def pace(self, moves: int = 0) -> float:
+        """Seconds a move, over all of them or the latest."""
+        return sum(self.seconds[-moves:]) / len(self.seconds[-moves:])
+
+    def __str__(self) -> str:
+        return (
+            f"{self.points / self.hands:.2f} points, moons {self.moons / self.hands:.1%}, "
+            f"{self.pace() * 1000:.2f} ms a move, effort {self.effort}"
+        )
+
+
+def play_deal(plan: Plan, number: int, ours: Side, theirs: Side, alone: bool) -> int:
+    """Each side holds each of the deal's four hands. Returns by how much ours did better, summed over those four."""
+    pair, rules, lead = _PAIRS[number // 4 % 3], plan.rules_of(number), 0
+    for our_seats in [{0}, {1}, {2}, {3}] if alone else [pair, {0, 1, 2, 3} - pair]:
+        sides = [ours if seat in our_seats else theirs for seat in range(4)]
+        game = Game("", new_hand(plan.deal(number), rules.direction(1)), rules, plan.move_seeds(number), sides)
+        game.advance()
+        result = result_of(game.hand, rules)
+        for seat, (side, points) in enumerate(zip(sides, result.points, strict=True)):
+            side.hands, side.points = side.hands + 1, side.points + points
+            side.moons += result.moon_shooter == seat
+            lead += (1 if alone else 3) * points if side is theirs else -3 * points
+    return lead
+
+
+@click.command("strength")
+@click.argument("rival", type=click.Choice(list(_RIVALS)))
+@click.option("--deals", type=click.IntRange(1), default=500, show_default=True)
+@click.option("--playouts", type=click.IntRange(100), default=expert.PLAYOUTS, show_default=True)
+@click.option("--seed", default="held-out", show_default=True, help="Tune on any other.")
+@click.option("--jack", is_flag=True, help="Count the jack of diamonds.")
+def command(rival: str, deals: int, playouts: int, seed: str, jack: bool) -> None:
+    """One expert among three heuristics, or two against two of another RIVAL."""
+    if jack and rival == "ismcts":
+        raise click.UsageError("The ismcts adapter plays only the default game.")
+    plan, alone, tally = Plan((), seed, Rules(jack_of_diamonds=jack)), rival == "heuristic", Tally()
+    ours, theirs = Side(expert.choose, playouts), Side(_RIVALS[rival], 0 if alone else 200)
+    for number in range(-4, deals):
+        if number <= 0:  # The deals before the first compile both sides and find the rival's effort.
+            ours, theirs = Side(ours.search, ours.effort), Side(theirs.search, theirs.effort)
+            tally = Tally()
+        tally.add(play_deal(plan, number, ours, theirs, alone))
+        if not alone and number > -4:
+            target = ours.pace(400) * (ours.pace() / theirs.pace() if number > 0 else 1)
+            theirs.effort = max(2, round(theirs.effort * (target / theirs.pace(40)) ** (1 if number < 0 else 0.2)))
+        if number >= 0 and (tally.deals % 50 == 0 or tally.deals == deals):
+            lead = paired_difference(tally, 4, plan.rules, 3)
+            click.echo(f"{tally.deals} deals: the expert leads by {lead.mean:.2f} ({lead.low:.2f} to {lead.high:.2f})")
+            click.echo(f"  expert: {ours}\n  {rival}: {theirs}")

@@ -1,0 +1,57 @@
+"""The expert bot: a search over the deals that fit what its seat has seen. docs/expert.md explains it.
+
+Its effort is a count of playouts and it never reads a clock, so the same view and seed give the same move.
+"""
+
+from hearts_server.bots.expert.position import packed, spread
+from hearts_server.bots.expert.search import Search
+from hearts_server.bots.questions import Rating
+from hearts_server.matches.view import HandView, hand_view
+from hearts_server.rules.cards import CardSet
+from hearts_server.rules.deal import shuffled
+from hearts_server.rules.hand import after_play, new_hand
+from hearts_server.rules.house import PassDirection, Rules
+
+PLAYOUTS = 80_000
+_ROUNDS = 10
+_SURE = 2.5  # standard errors
+_TRIFLE = 0.03  # a difference in worth that is not worth more playouts
+
+
+def choose(view: HandView, seed: int, playouts: int = PLAYOUTS) -> CardSet:
+    """Makes at most about `playouts`: beaten moves drop out round by round, and it stops when one is left."""
+    if view.legal.bit_count() == 1:
+        return view.legal
+    search = Search(view, seed)
+    for _ in range(_ROUNDS):
+        if len({candidate.cards for candidate in search.candidates}) == 1:
+            break
+        search.run(playouts // _ROUNDS)
+        shortfalls, errors = search.shortfalls()
+        hopeful = [i for i in range(len(errors)) if i == 0 or _SURE * errors[i] - shortfalls[i] > _TRIFLE]
+        search.keep(hopeful[: max(3, len(errors) * 3 // 4)])
+    # Always playing the lowest of equal cards would tell the others about the rest.
+    equals = search.candidates[0].equals
+    return packed(equals[seed % len(equals)])
+
+
+def rate(view: HandView, seed: int, playouts: int = PLAYOUTS, including: CardSet = 0) -> list[Rating]:
+    """Every legal play, or the promising passes and the one given as `including`. The best comes first."""
+    search = Search(view, seed, spread(including))
+    for _ in range(_ROUNDS):
+        search.run(playouts // _ROUNDS)
+    ratings: dict[int, Rating] = {}
+    for candidate, points, shortfall, error in zip(
+        search.candidates, search.points(), *search.shortfalls(), strict=True
+    ):
+        for cards in candidate.equals:
+            ratings.setdefault(cards, Rating(packed(cards), float(points), bool(shortfall > _SURE * error)))
+    return list(ratings.values())
+
+
+def warm_up() -> None:
+    """Compiles all that a move needs, or loads it from the cache."""
+    deal, rules = shuffled("", 1), Rules()
+    playing = after_play(new_hand(deal, PassDirection.NONE), 0, rules)
+    for hand in new_hand(deal, PassDirection.LEFT), playing:
+        rate(hand_view(hand, hand.to_act[0], rules), 0, 100)
