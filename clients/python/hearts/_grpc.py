@@ -54,7 +54,7 @@ class GrpcLink:
     def __init__(self, address: Address) -> None:
         self.address = address
         self._channel: grpc.Channel | None = None
-        self._lock = threading.Lock()
+        self._closed, self._lock = False, threading.Lock()
 
     def call(self, rpc: Rpc, request: Message, token: str | None, timeout: float) -> Message:
         with self._connected() as channel:
@@ -78,11 +78,14 @@ class GrpcLink:
                 yield reader
 
     def close(self) -> None:
+        self._closed = True
         self._drop(self._channel)
 
     @contextlib.contextmanager
     def _connected(self) -> Iterator[grpc.Channel]:
         with self._lock:
+            if self._closed:
+                raise unreachable(self.address.text, "the connection was closed")
             if self._channel is None and self.address.secure:
                 self._channel = grpc.secure_channel(self.address.target, grpc.ssl_channel_credentials(), _OPTIONS)
             elif self._channel is None:

@@ -49,6 +49,8 @@ def decoded(rpc: Rpc, body: str | bytes, address: str) -> Message:
     """Raises the error if the body is one, as an event in a stream can be."""
     try:
         fields = json.loads(body)
+        if not isinstance(fields, dict):
+            raise TypeError("not an object")
         if "error" in fields:
             raise _error(fields["error"])
         return json_format.ParseDict(fields, rpc.response(), ignore_unknown_fields=True)

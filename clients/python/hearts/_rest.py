@@ -1,6 +1,7 @@
 """One address over REST. Every failure leaves here as a HeartsError."""
 
 import contextlib
+import socket
 from collections.abc import AsyncGenerator, Generator, Iterator
 from typing import Any
 
@@ -35,7 +36,7 @@ def _check(reply: httpx.Response, address: Address) -> None:
 
 
 @contextlib.contextmanager
-def _translating(address: Address) -> Iterator[None]:
+def _translating(address: Address, http: httpx.Client | httpx.AsyncClient) -> Iterator[None]:
     try:
         yield
     except httpx.TimeoutException:
@@ -43,30 +44,42 @@ def _translating(address: Address) -> Iterator[None]:
     except httpx.RequestError as error:
         failure = unconnected if isinstance(error, httpx.ConnectError) else unreachable
         raise failure(address.text, str(error).rstrip(".") or "the connection broke") from None
+    except RuntimeError:
+        if not http.is_closed:
+            raise
+        raise unreachable(address.text, "the connection was closed") from None
 
 
 class RestLink:
     def __init__(self, address: Address) -> None:
         self.address = address
         self._http = httpx.Client(limits=_LIMITS)
+        self._streaming: set[socket.socket] = set()
 
     def call(self, rpc: Rpc, request: Message, token: str | None, timeout: float) -> Message:
-        with _translating(self.address):
+        with _translating(self.address, self._http):
             reply = self._http.request(**_request(self.address, rpc, request, token, timeout))
         _check(reply, self.address)
         return decoded(rpc, reply.content, self.address.text)
 
     def stream(self, rpc: Rpc, request: Message, token: str | None, silence: float) -> Generator[Message, None, None]:
         events, arguments = EventStream(), _request(self.address, rpc, request, token, silence)
-        with _translating(self.address), self._http.stream(**arguments) as reply:
+        with _translating(self.address, self._http), self._http.stream(**arguments) as reply:
             if reply.status_code != 200:
                 reply.read()
             _check(reply, self.address)
-            for chunk in reply.iter_bytes():
-                for data in events.data_in(chunk):
-                    yield decoded(rpc, data, self.address.text)
+            self._streaming.add(connection := reply.extensions["network_stream"].get_extra_info("socket"))
+            try:
+                for chunk in reply.iter_bytes():
+                    for data in events.data_in(chunk):
+                        yield decoded(rpc, data, self.address.text)
+            finally:
+                self._streaming.discard(connection)
 
     def close(self) -> None:
+        for connection in list(self._streaming):
+            with contextlib.suppress(OSError):
+                connection.shutdown(socket.SHUT_RDWR)  # closing alone would not wake a thread that is reading
         self._http.close()
 
 
@@ -76,14 +89,14 @@ class AsyncRestLink:
         self._http = httpx.AsyncClient(limits=_LIMITS)
 
     async def call(self, rpc: Rpc, request: Message, token: str | None, timeout: float) -> Message:
-        with _translating(self.address):
+        with _translating(self.address, self._http):
             reply = await self._http.request(**_request(self.address, rpc, request, token, timeout))
         _check(reply, self.address)
         return decoded(rpc, reply.content, self.address.text)
 
     async def stream(self, rpc: Rpc, request: Message, token: str | None, silence: float) -> AsyncGenerator[Message]:
         events, arguments = EventStream(), _request(self.address, rpc, request, token, silence)
-        with _translating(self.address):
+        with _translating(self.address, self._http):
             async with self._http.stream(**arguments) as reply:
                 if reply.status_code != 200:
                     await reply.aread()

@@ -1,0 +1,115 @@
+import asyncio
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+import hearts
+from hearts import _resuming
+from hearts._http import EventStream
+from tests.conftest import SHARED
+from tests.harness.processes import Redis, Replica, eventually
+from tests.sdk.kinds import KINDS, address_of, against_bots, client_of, move, play_out, signed_up
+
+
+def sequences(messages):
+    return [event.sequence for message in messages for event in message.events]
+
+
+def test_a_stream_gives_what_follows_a_cursor_and_ends_with_the_match(client):
+    match = against_bots(client)
+    end = play_out(client, match)
+    rest = list(client.watch_match(match_id=match.id, after=match.view.cursor))
+    assert sequences(rest) == list(range(match.view.sequence + 1, end.sequence + 1))
+    assert [message.view for message in client.watch_match(match_id=match.id, after=end.cursor)] == [end]
+
+
+def test_a_stream_that_is_refused_raises_the_reason(client):
+    with pytest.raises(hearts.HeartsError, match="MATCH_NOT_FOUND"):
+        list(client.watch_match(match_id="nope"))
+
+
+@pytest.mark.parametrize("fault", ["cut", "go_silent"])
+def test_a_stream_resumes_with_no_gap_and_no_repeat(client, proxied, proxy, fault, monkeypatch):
+    monkeypatch.setattr(_resuming, "SILENCE", 0.5)
+    match = against_bots(client)
+    stream = proxied.watch_match(match_id=match.id)
+    messages = [next(stream)]
+    getattr(proxy, fault)()
+    end = play_out(client, match)
+    messages += stream
+    assert sequences(messages) == list(range(1, end.sequence + 1))
+    assert proxy.connections > 1
+
+
+def test_when_the_store_loses_moves_a_stream_starts_again_from_the_first_event():
+    with Redis("--appendonly", "no") as redis, Replica(redis.url, *SHARED) as server:
+        with signed_up(hearts.Client(server.grpc)) as player:
+            match = against_bots(player)
+            redis.client.save()
+            lost = move(player, match.id, move(player, match.id, match.view))
+            watchers = [client_of(kind, address_of(server, kind)) for kind in KINDS]
+            streams = [watcher.watch_match(match_id=match.id) for watcher in watchers]
+            assert [next(stream).view.sequence for stream in streams] == [lost.sequence] * 4
+            redis.kill()
+            redis.start()
+            retold = [next(stream) for stream in streams]
+            assert [message.view.sequence for message in retold] == [match.view.sequence] * 4
+            end = play_out(player, match)
+        for watcher, first, stream in zip(watchers, retold, streams, strict=True):
+            with watcher:
+                assert sequences([first, *stream]) == list(range(1, end.sequence + 1))
+
+
+def test_the_results_feed_gives_each_ended_match_once_and_resumes_from_a_cursor(client, proxied, proxy):
+    def end_one():
+        match = against_bots(client)
+        client.leave_match(match_id=match.id)
+        return match.id
+
+    feed = proxied.results()
+    ended = [end_one()]
+    first = next(feed)
+    proxy.cut()
+    ended.append(end_one())
+    assert [first.match_id, next(feed).match_id] == ended
+    assert [result.match_id for result in client.results(follow=False)] == ended
+    assert [result.match_id for result in client.results(after=first.cursor, follow=False)] == ended[1:]
+
+
+@pytest.mark.parametrize("protocol", ["grpc", "http"])
+def test_closing_a_client_ends_a_stream_that_another_thread_is_reading(server, protocol):
+    client = signed_up(hearts.Client(getattr(server, protocol)))
+    stream = client.watch_match(match_id=against_bots(client).id)
+    next(stream)
+    with ThreadPoolExecutor() as threads:
+        reading = threads.submit(next, stream)
+        eventually(lambda: stream.gi_running)
+        client.close()
+        assert reading.exception().reason == "CLIENT_CLOSED"
+
+
+def test_a_stream_that_is_dropped_leaves_no_thread_behind(server):
+    with signed_up(hearts.Client(server.grpc)) as client:
+        for _ in client.watch_match(match_id=against_bots(client).id):
+            break
+        eventually(lambda: "hearts-stream" not in [thread.name for thread in threading.enumerate()])
+
+
+@pytest.mark.parametrize("protocol", ["grpc", "http"])
+async def test_a_task_that_is_reading_a_stream_can_be_cancelled(server, protocol):
+    async with hearts.AsyncClient(getattr(server, protocol)) as client:
+        client.token = (await client.create_player(name="Ada")).token
+        stream = client.watch_match(match_id=(await client.create_match()).match.id)
+        await anext(stream)
+        with pytest.raises(TimeoutError):
+            await asyncio.wait_for(anext(stream), 0.1)
+        assert (await client.get_player()).player.name == "Ada"
+
+
+def test_server_sent_events_are_whole_however_the_bytes_arrive():
+    sent = ': hello\n\nid: 1\ndata: {"a":"x\u2028y"}\n\nid: 2\r\ndata:{}\r\n\r\ndata: {"cut'.encode()
+    for size in range(1, len(sent)):
+        stream = EventStream()
+        found = [data for at in range(0, len(sent), size) for data in stream.data_in(sent[at : at + size])]
+        assert [data.strip().decode() for data in found] == ['{"a":"x\u2028y"}', "{}"]
