@@ -9,7 +9,7 @@ import { h, styled } from "../ui/dom.js";
 import { company, row } from "../ui/match-list.js";
 import { heading, nameField, page, section } from "../ui/page.js";
 
-const FAN = ["JD", "KC", "AH", "QS", "TH"];
+const FAN = ["JD", "KC", "AH", "KH", "QS"];
 const OPEN_MATCHES_SHOWN = 3;
 
 /** @type {import("../router.js").Screen} */

@@ -28,21 +28,15 @@ export const suitMark = (suit) => drawing(`suit-${suit}`, `mark suit-${suit}`);
 
 /** For 2 to 10: the heights of the pips in the two outer columns, and of those in the middle. */
 const PIPS = [
-  [[], [38, 102]],
-  [[], [36, 70, 104]],
-  [[38, 102], []],
-  [[38, 102], [70]],
-  [[38, 70, 102], []],
-  [[36, 72, 104], [54]],
-  [
-    [34, 70, 106],
-    [52, 88],
-  ],
-  [[34, 58, 82, 106], [70]],
-  [
-    [34, 58, 82, 106],
-    [46, 94],
-  ],
+  { outer: [], middle: [32, 108] },
+  { outer: [], middle: [32, 70, 108] },
+  { outer: [28, 112], middle: [] },
+  { outer: [28, 112], middle: [70] },
+  { outer: [28, 70, 112], middle: [] },
+  { outer: [28, 70, 112], middle: [49] },
+  { outer: [28, 70, 112], middle: [49, 91] },
+  { outer: [25, 55, 85, 115], middle: [70] },
+  { outer: [25, 55, 85, 115], middle: [40, 100] },
 ];
 
 const UPSIDE_DOWN = "rotate(180 50 70)";
@@ -69,10 +63,11 @@ function picture([rank, suit]) {
       pip(suit, 50, 70, 11),
     ];
   }
-  const [outer, middle] = PIPS[RANKS.indexOf(rank)];
+  const { outer, middle } = PIPS[RANKS.indexOf(rank)];
   const size = outer.length ? 17 : 24;
-  const columns = outer.flatMap((y) => [pip(suit, 36.5, y, size), pip(suit, 63.5, y, size)]);
-  return [...columns, ...middle.map((y) => pip(suit, 50, y, size))];
+  const columns = outer.flatMap((y) => [pip(suit, 39, y, size), pip(suit, 61, y, size)]);
+  const panel = svg("rect", { class: "field-of-pips", x: 28, y: 12, width: 44, height: 116, rx: 4 });
+  return [panel, ...columns, ...middle.map((y) => pip(suit, 50, y, size))];
 }
 
 /**
@@ -80,8 +75,8 @@ function picture([rank, suit]) {
  * @param {string} card
  */
 export function cardFace(card) {
-  const narrow = card[0] === "T" ? { textLength: 25, lengthAdjust: "spacingAndGlyphs" } : {};
-  const corner = () => [svg("text", { x: 15.5, y: 27, ...narrow }, rankLabel(card)), pip(card[1], 15, 42, 19)];
+  const narrow = card[0] === "T" ? { textLength: 23, lengthAdjust: "spacingAndGlyphs" } : {};
+  const corner = () => [svg("text", { x: 14.5, y: 27, ...narrow }, rankLabel(card)), pip(card[1], 14.5, 43.5, 18)];
   return svg(
     "svg",
     {

@@ -8,6 +8,7 @@ import { h } from "./dom.js";
  * @param {import("./dom.js").Child[]} content
  */
 export function openDialog(title, ...content) {
+  /** @type {() => void} */
   const close = () => dialog.close();
   const dialog = h(
     "dialog",

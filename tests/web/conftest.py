@@ -1,0 +1,34 @@
+import os
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.web.visitor import PATIENCE, Visitor
+
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-pings"]
+
+expect.set_options(timeout=PATIENCE)
+
+
+# For a module only: Playwright keeps an event loop running, which asynchronous tests elsewhere cannot share.
+@pytest.fixture(scope="module")
+def browser():
+    program = os.environ.get("HEARTS_TEST_CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=QUIET)
+
+
+@pytest.fixture
+def visit(browser, server):
+    """Opens the page in a browser profile of its own. No visit may throw, break the CSP or reach another host."""
+    visitors = []
+
+    def open_page(route="", *, at=server, **settings):
+        visitors.append(Visitor(browser, at.http, **settings))
+        return visitors[-1].open(route)
+
+    yield open_page
+    for visitor in visitors:
+        visitor.context.close()
+    assert [problem for visitor in visitors for problem in visitor.problems] == []

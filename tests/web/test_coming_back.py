@@ -1,0 +1,105 @@
+from playwright.sync_api import expect
+
+from tests.harness.processes import Replica, eventually
+from tests.web.guests import MIXED, NO_PASS, Guest, full_table
+
+FIRST_LEAD = {"deals": [MIXED], "rules": {"passCycle": NO_PASS}}
+
+
+def test_a_dead_replica_shows_a_sign_and_the_card_played_meanwhile_arrives(visit, server, redis):
+    match, guests = full_table(server, **FIRST_LEAD)
+    with Replica(redis.url) as replica:
+        player = visit(f"match/{match['id']}", at=replica, guest=guests[0])
+        player.sees("Your lead")
+        replica.kill()
+        player.sees("Reconnecting…")
+        player.pick("2C")
+        replica.start()
+        eventually(lambda: guests[1].move(match))
+        expect(player(".played")).to_have_count(2)
+        expect(player(".connection")).to_be_empty()
+
+
+def test_a_connection_that_has_gone_silent_is_replaced(visit, server):
+    match, guests = full_table(server, **FIRST_LEAD)
+    player = visit(guest=guests[1])
+    player.page.clock.install()
+    swallowed = []
+    player.page.route("**/events?*", lambda route: route.continue_() if swallowed else swallowed.append(route))
+    player.open(f"match/{match['id']}").sees("Waiting for South")
+    eventually(lambda: player.page.wait_for_timeout(10) or swallowed)
+    guests[0].move(match)
+    player.page.clock.fast_forward(20_000)
+    player.sees("Your turn")
+
+
+def test_a_phone_that_wakes_takes_its_seat_back_from_the_bot(visit, server):
+    match, guests = full_table(server, **FIRST_LEAD)
+    player = visit(f"match/{match['id']}", guest=guests[2])
+    player.sees("Waiting for South")
+    guests[0].move(match)
+    player.sees("Waiting for West")
+    for come_back in (
+        lambda: player.press("Take it back"),
+        lambda: player.page.evaluate("document.dispatchEvent(new Event('visibilitychange'))"),
+        player.page.reload,
+    ):
+        guests[2].post(f"matches/{match['id']}:leave")
+        player.sees("A bot is keeping your seat")
+        come_back()
+        player.sees("Waiting for West")
+        assert guests[0].get(f"matches/{match['id']}")["match"]["seats"][2]["bot"] == ""
+
+
+def test_a_seventh_tab_loads_and_plays_and_the_first_keeps_up(visit, server):
+    match, guests = full_table(server, **FIRST_LEAD)
+    player = visit(f"match/{match['id']}", guest=guests[0])
+    tabs = [player.page]
+    for _ in range(6):
+        player.sees("Your lead")
+        player.page = player.context.new_page()
+        tabs.append(player.open(f"match/{match['id']}").page)
+    player.pick("2C")
+    eventually(lambda: guests[1].move(match))
+    for tab in tabs:
+        expect(tab.locator(".played")).to_have_count(2)
+
+
+def test_a_history_that_the_store_lost_is_loaded_afresh(visit, server):
+    match, guests = full_table(server, **FIRST_LEAD)
+    player = visit(guest=guests[0])
+
+    def from_a_lost_history(route):
+        answer = route.fetch().json()
+        answer["match"]["view"] |= {"cursor": "999-0", "handNumber": 9}
+        route.fulfill(json=answer)
+
+    player.page.route(f"**/v1/matches/{match['id']}", from_a_lost_history, times=1)
+    player.open(f"match/{match['id']}").sees("Hand 1")
+
+
+def test_a_token_that_the_server_has_forgotten_is_replaced_by_the_same_name(visit, server):
+    guest = Guest(server, "Forgotten")
+    assert guest.request("DELETE", "players/me").is_success
+    player = visit(guest=guest)
+    player.press("Play now")
+    expect(player(".south .name")).to_have_text("Forgotten")
+
+
+def test_the_home_page_leads_back_to_an_open_table(visit, server):
+    guest = Guest(server)
+    match = guest.against_bots()
+    player = visit(guest=guest)
+    player.press("Back to your table")
+    assert player.match_id == match["id"]
+
+
+def test_the_game_works_without_storage_or_a_secure_context(visit):
+    forbid = """Storage.prototype.getItem = Storage.prototype.setItem = () => { throw new Error("forbidden"); };
+        delete Crypto.prototype.subtle; delete Crypto.prototype.randomUUID; delete Navigator.prototype.clipboard;"""
+    host = visit("friends", script=forbid)
+    host.press("Create a table")
+    host.press("Copy")
+    host.sees("The link is copied.")
+    host.press("Fill with bots and deal")
+    expect(host(".hand .card")).to_have_count(13)

@@ -1,0 +1,74 @@
+"""Set HEARTS_TEST_SCREENSHOTS to a folder to get a picture of each screen at each size."""
+
+import gzip
+import os
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from tests.harness.processes import ROOT, Replica
+from tests.web.guests import Guest
+from tests.web.tour import tour
+from tests.web.visitor import DESKTOP, SIDEWAYS, UPRIGHT
+
+# Controls that reach past the side of the window, or whose words do not fit in them.
+SPILLING = """() => [...document.querySelectorAll(".button, .hand .card, .plate, .paper, h1:not(.unseen)")]
+  .filter(part => {
+    const box = part.getBoundingClientRect();
+    const tooNarrow = part.matches(".button") && part.scrollWidth > part.clientWidth + 1;
+    return box.width && (box.left < 0 || box.right > innerWidth || tooNarrow);
+  })
+  .map(part => part.outerHTML.slice(0, 120))"""
+
+
+@pytest.mark.timeout(600)
+@pytest.mark.parametrize(("locale", "audited"), [("en-GB", DESKTOP), ("nb-NO", UPRIGHT)])
+def test_every_screen_fits_three_sizes_and_axe_finds_no_serious_problem(visit, locale, audited):
+    folder, problems = os.environ.get("HEARTS_TEST_SCREENSHOTS"), []
+    with Replica(None, "--quick-match-wait", "10m") as server:
+        me = Guest(server, "Ingrid")
+        visitor = visit(at=server, locale=locale, guest=me)
+        for screen in tour(visitor, me):
+            for width, height in (UPRIGHT, SIDEWAYS, DESKTOP):
+                visitor.page.set_viewport_size({"width": width, "height": height})
+                problems += [(screen, width, part) for part in visitor.page.evaluate(SPILLING)]
+                if folder:
+                    visitor.page.screenshot(path=f"{folder}/{screen}.{locale}.{width}.png")
+                if (width, height) == audited:
+                    problems += [(screen, *violation) for violation in serious_violations(visitor.page)]
+            assert "undefined" not in visitor("body").inner_text(), screen
+    assert problems == []
+
+
+def serious_violations(page):
+    violations = Axe().run(page).response["violations"]
+    serious = [violation for violation in violations if violation["impact"] in ("serious", "critical")]
+    return [(violation["id"], node["html"][:120]) for violation in serious for node in violation["nodes"]]
+
+
+def test_the_language_follows_the_browser_until_the_switch_is_used(visit):
+    visitor = visit("guide", locale="nn-NO")
+    expect(visitor("html")).to_have_attribute("lang", "nb")
+    visitor.sees("Bekjenne farge")
+    visitor.press("English")
+    visitor.page.reload()
+    visitor.sees("The rules, step by step")
+    expect(visitor("html")).to_have_attribute("lang", "en")
+    visit(locale="de-DE").sees("Play now")
+
+
+def test_both_languages_have_every_word(visit):
+    outline = """async code => {
+      const shape = value => typeof value !== "object" ? typeof value
+        : Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, shape(inner)]));
+      const modules = await Promise.all([import(`./js/text/${code}.js`), import(`./js/text/guide-${code}.js`)]);
+      return modules.map(module => shape(Object.values(module)[0]));
+    }"""
+    page = visit().page
+    assert page.evaluate(outline, "nb") == page.evaluate(outline, "en")
+
+
+def test_the_whole_page_is_under_200_kb_compressed():
+    files = [path for path in (ROOT / "clients/web/public").rglob("*") if path.is_file()]
+    assert 10_000 < sum(len(gzip.compress(path.read_bytes())) for path in files) < 200_000

@@ -1,0 +1,176 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.harness.processes import Redis, Replica, eventually
+from tests.web.guests import Guest, finish, full_table
+from tests.web.visitor import play_together
+
+MARKUP = "<img src=x onerror=alert(1)>"
+
+
+def test_one_click_starts_a_game_against_bots_that_is_played_to_the_end(visit, server):
+    player = visit()
+    player.press("Play now")
+    expect(player(".hand .card")).to_have_count(13)
+    player.play_until(".result")
+
+    record = Guest(server).get(f"matches/{player.match_id}/record")["record"]
+    assert max(record["scores"]) >= 100
+    assert [seat["bot"] for seat in record["seats"]] == ["", "heuristic", "heuristic", "heuristic"]
+    expect(player(".ranking strong")).to_have_text([str(score) for score in sorted(record["scores"])])
+
+    player.press("Check the deals")
+    player.sees("The deals were fair.")
+    expect(player(".checks .passed")).to_have_count(4)
+    player.page.keyboard.press("Escape")
+    player.press("Score sheet")
+    expect(player("dialog tbody td")).to_have_text([str(n) for hand in record["hands"] for n in hand["points"]])
+    player.page.keyboard.press("Escape")
+    player.press("Play again")
+    expect(player(".hand .card")).to_have_count(13)
+    assert player.match_id != record["matchId"]
+
+
+def test_the_chosen_level_fills_the_table(visit):
+    player = visit()
+    player.page.get_by_label("Easy").check()
+    player.press("Play now")
+    expect(player(".seat .role")).to_have_text(["Easy bot"] * 3)
+
+
+def test_friends_on_two_replicas_play_by_invite_and_one_reloads_in_mid_trick(visit, other_server):
+    host = visit("friends")
+    host.page.get_by_label("Your name").fill("Åse")
+    host.page.get_by_label("Number of hands").select_option("1 hand")
+    host.page.get_by_label("The jack of diamonds is worth −10").check()
+    host.press("Create a table")
+    code = host(".code").inner_text()
+    expect(host.page.get_by_label("Invite link")).to_have_value(f"{host.origin}/#/join/{code}")
+
+    friend = visit(f"join/{code}", at=other_server)
+    friend.sees("Åse invites you")
+    friend.sees("The jack of diamonds is worth −10")
+    friend.page.get_by_label("Your name").fill(MARKUP)
+    friend.press("Take a seat")
+    host.sees(MARKUP)
+    host.press("Fill with bots and deal")
+
+    mid_trick = ".table:has(.played):has(.hand .legal)"
+    while not friend(mid_trick).count():
+        host.act()
+        if friend(".pass").is_visible():
+            friend.pass_three()
+        elif friend(".table:not(:has(.played)) .hand .legal").count():
+            friend.act()
+    before = friend.cards(), friend.cards(".played"), friend.cards(".legal")
+    friend.page.reload()
+    expect(friend(mid_trick)).to_be_visible()
+    assert (friend.cards(), friend.cards(".played"), friend.cards(".legal")) == before
+
+    play_together([host, friend], ".result")
+    assert host(".ranking").inner_text() == friend(".ranking").inner_text()
+    assert MARKUP in host(".ranking").inner_text()
+    expect(host("img")).to_have_count(0)
+    friend.press("Check the deals")
+    expect(friend(".checks .passed")).to_have_count(4)
+    friend.page.keyboard.press("Escape")
+
+    friend.press("Say something")
+    friend.press("Good game!")
+    host.sees(f"{MARKUP}: Good game!")
+    first = host.match_id
+    host.press("Play again")
+    friend.sees("Åse would like a rematch.")
+    friend.press("Play again")
+    for player in (host, friend):
+        expect(player(".hand .card")).to_have_count(13)
+    assert host.match_id == friend.match_id != first
+
+
+@pytest.fixture(scope="module")
+def lobby():
+    """Two replicas whose queue and list of tables no other test touches."""
+    patient = ("--quick-match-wait", "10m")
+    with Redis() as redis, Replica(redis.url, *patient) as one, Replica(redis.url, *patient) as two:
+        yield one, two
+
+
+def test_four_strangers_meet_by_quick_match_and_one_who_gave_up_is_not_seated(visit, lobby):
+    strangers = [visit(at=lobby[number % 2]) for number in range(4)]
+    for stranger in strangers[:2]:
+        stranger.press("Quick match")
+    strangers[0].sees("2 of 4 ready")
+    strangers[1].press("Cancel")
+    strangers[0].sees("1 of 4 ready")
+    for stranger in strangers[1:]:
+        stranger.press("Quick match")
+
+    for stranger in strangers:
+        expect(stranger(".hand .card")).to_have_count(13)
+    assert len({stranger.match_id for stranger in strangers}) == 1
+    assert len({card for stranger in strangers for card in stranger.cards()}) == 52
+    expect(strangers[0](".clock:visible")).to_have_count(4)
+
+
+def test_a_public_table_is_listed_and_its_host_can_remove_a_player(visit, lobby):
+    stranger = visit("tables", at=lobby[0], guest=Guest(lobby[0], "Stranger"))
+    stranger.sees("No table is waiting")
+    host = visit("friends", at=lobby[1])
+    host.page.get_by_label("List among the open tables").check()
+    host.press("Create a table")
+    stranger.sees("3 free seats")
+    stranger.press("Join")
+    host.press("Remove Stranger")
+    stranger.sees("You no longer have a seat")
+    stranger.press("Take a seat")
+    stranger.sees("The host has removed you")
+
+
+@pytest.mark.parametrize("code", ["WRONG-CODE", "..", "%E0%A4%A"])
+def test_a_wrong_invite_says_so_and_takes_another_code(visit, server, code):
+    match = Guest(server, "Host").create()
+    visitor = visit(f"join/{code}")
+    visitor.sees("The code is wrong, or the invite has expired.")
+    visitor.page.get_by_label("Invite code").fill(f" {match['inviteCode'].lower()} ")
+    visitor.press("Join")
+    visitor.sees("Host invites you")
+
+
+def test_an_invite_to_a_table_that_has_filled_offers_to_watch(visit, server):
+    host = Guest(server)
+    match = host.create()
+    slow = visit(f"join/{match['inviteCode']}")
+    expect(slow.control("Take a seat")).to_be_visible()
+    host.post(f"matches/{match['id']}:start")
+    slow.press("Take a seat")
+    slow.sees("All four seats are taken.")
+    slow.page.reload()
+    slow.press("Watch")
+    slow.sees("You are watching.")
+
+
+def test_an_invite_to_a_match_that_is_over_offers_a_game_against_bots(visit, server):
+    match, guests = full_table(server, rules={"handLimit": 1})
+    finish(match, guests)
+    late = visit(f"join/{match['inviteCode']}")
+    late.sees(re.compile("already ended|has expired"))
+    late.press("Play against bots")
+    expect(late(".hand .card")).to_have_count(13)
+
+
+def test_a_link_that_leads_nowhere_says_what_is_missing(visit):
+    visitor = visit()
+    for route, title in [("nowhere", "page"), ("match/none", "match"), ("tournament/none", "tournament")]:
+        visitor.open(route).sees(f"No such {title}")
+
+
+def test_leaving_a_match_hands_the_seat_to_a_bot(visit, server):
+    match, guests = full_table(server)
+    player = visit(f"match/{match['id']}", guest=guests[0])
+    player.press("Menu")
+    player.press("Leave the match")
+    player.press("Leave the match")
+    player.sees("Against bots")
+    eventually(lambda: guests[1].get(f"matches/{match['id']}")["match"]["seats"][0]["bot"])
