@@ -15,21 +15,33 @@ from hearts_server import metrics
 from hearts_server.errors import Reason, Refusal
 from hearts_server.logs import log
 from hearts_server.matches.match import SPECTATOR, Match
+from hearts_server.matches.moves import move_seed
+from hearts_server.matches.view import view_of
 from hearts_server.services import ids
 from hearts_server.services.agenda import Agenda
 from hearts_server.services.matches import Matches, Move, match_not_found
 from hearts_server.services.presence import Presence
 from hearts_server.services.streams import Stream
-from hearts_server.services.turns import encoded_turn
 from hearts_server.store.ledgers import Ledgers
-from hearts_server.wire.fragments import wrapper
+from hearts_server.wire.fragments import heads
 from hearts_server.wire.matches import match_result_message
+from hearts_server.wire.views import TurnEncoder
 
 MOST_MOVES = 1_000
 _HEARTBEAT_SECONDS, _RENEW_SECONDS = 0.7, 10
 _MOST_IN_A_MESSAGE = 500
 
-_as_turn = wrapper(PlayResponse, "turns")
+_TURN = heads(PlayResponse, "turns")
+
+
+class _Told:
+    """The turn last sent in one match, and when it opened."""
+
+    __slots__ = ("encoder", "opened", "turn")
+
+    def __init__(self, match: Match) -> None:
+        self.turn = self.opened = 0
+        self.encoder = TurnEncoder(match.setup.id, match.setup.rules)
 
 
 class Play:
@@ -38,7 +50,7 @@ class Play:
         self._documents, self._presence = matches.documents, presence
         self._agenda = Agenda(self._player, matches, ledgers, self._on_match, stream.wake)
         self._news: dict[str, Match] = {}
-        self._told: dict[str, tuple[int, int]] = {}  # by match: the turn last sent, and when it opened
+        self._told: dict[str, _Told] = {}
         self._refusals: list[RefusedMove] = []
         self._unanswered = self._made = 0
         self._has_room = asyncio.Event()
@@ -95,8 +107,8 @@ class Play:
         self._unanswered -= 1
         if isinstance(outcome, Match):
             self._made += move.made
-            if id in self._told and self._told[id][0] == move.turn:
-                self._told[id] = 0, 0  # so that the turn comes again if a failover loses this move
+            if (told := self._told.get(id)) and told.turn == move.turn:
+                told.turn = 0  # so that the turn comes again if a failover loses this move
             if move.fault:
                 self._refuse(id, move, move.fault)
         elif isinstance(outcome, Refusal):
@@ -124,8 +136,10 @@ class Play:
             self._news.pop(match.setup.id, None)
 
     def _message(self) -> bytes:
-        metrics.MOVES.inc(self._made)
-        parts, self._made = [], 0
+        parts = []
+        if self._made:
+            metrics.MOVES.inc(self._made)
+            self._made = 0
         if self._refusals:
             parts.append(PlayResponse(refusals=self._refusals).SerializeToString())
             self._refusals = []
@@ -135,18 +149,21 @@ class Play:
             self._news = dict(news[_MOST_IN_A_MESSAGE:])
             self._stream.wake()
         for id, match in news[:_MOST_IN_A_MESSAGE]:
-            seat = match.seat_of(self._player)
             if match.ended:
                 self._told.pop(id, None)
                 parts.append(PlayResponse(results=[match_result_message(match, self._player)]).SerializeToString())
                 continue
+            told = self._told.get(id) or self._told.setdefault(id, _Told(match))
+            seat = match.seat_of(self._player)
             occupant = match.table.seats[seat]
-            turn = (-1, 0) if occupant.bot else (match.turn_of(seat), match.opened)
-            if self._told.get(id) == turn:
+            turn, opened = (-1, 0) if occupant.bot else (match.turn_of(seat), match.opened)
+            if told.turn == turn and told.opened == opened:
                 continue
-            self._told[id] = turn
+            told.turn, told.opened = turn, opened
             if not occupant.bot:
-                parts.append(_as_turn(encoded_turn(match, seat, self._documents.now(id))))
+                view, seed = view_of(match, seat, self._documents.now(id)), move_seed(match.setup.seeds[seat], turn)
+                contents = told.encoder.encode_turn(view, seed)
+                parts += (_TURN[len(contents)], contents)
             elif not occupant.left:
                 parts.append(PlayResponse(timed_out_match_ids=[id]).SerializeToString())
         return b"".join(parts)

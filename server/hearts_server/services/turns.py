@@ -1,6 +1,9 @@
 """A player's open turns, for those who poll."""
 
+import asyncio
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from time import monotonic
 from zlib import crc32
 
@@ -13,13 +16,14 @@ from hearts_server.services.autoplay import seed_for
 from hearts_server.services.credentials import Caller, Role
 from hearts_server.services.matches import Matches
 from hearts_server.services.presence import Presence
-from hearts_server.services.streams import Streams
+from hearts_server.services.streams import Stream, Streams
 from hearts_server.store.ledgers import Ledgers
 from hearts_server.wire.views import turn_bytes
 
 # A cursor names this many of the newest open turns, and counts those that opened before them as seen.
 _NAMED = 128
 _NO_DEADLINE = 10**15
+_KEPT_SECONDS = 1
 
 
 def is_to_move(match: Match, seat: int) -> bool:
@@ -35,43 +39,96 @@ def urgency(match: Match) -> tuple[int, int, int]:
     return deadline_of(match) or _NO_DEADLINE, match.opened, crc32(match.setup.id.encode())
 
 
+class _Poll:
+    """The matches that await one player. Serves one call at a time."""
+
+    def __init__(self, player: str, matches: Matches, ledgers: Ledgers) -> None:
+        self.waiting: dict[str, Match] = {}
+        self.stream: Stream | None = None
+        self.agenda = Agenda(player, matches, ledgers, self._on_match, self._wake)
+        self._player, self._documents = player, matches.documents
+        self._open: set[str] = set()
+
+    async def confirm(self) -> None:
+        """Check the player's list of matches, and every one of them, against Redis."""
+        known = list(self._open)
+        outcomes, failure = await asyncio.gather(
+            self._documents.try_many(known), self.agenda.catch_up(), return_exceptions=True
+        )
+        if isinstance(outcomes, BaseException):
+            raise outcomes
+        if failure:
+            raise failure
+        for id, outcome in zip(known, outcomes, strict=True):
+            if outcome is None or (isinstance(outcome, Refusal) and outcome.reason is Reason.DAMAGED_DATA):
+                self.waiting.pop(id, None)  # one broken match must not keep the player from the others
+            elif isinstance(outcome, BaseException):
+                raise outcome
+
+    def _on_match(self, match: Match) -> None:
+        id = match.setup.id
+        if match.ended:
+            self._open.discard(id)
+        else:
+            self._open.add(id)
+        if is_to_move(match, match.seat_of(self._player)):
+            self.waiting[id] = match
+            self._wake()
+        else:
+            self.waiting.pop(id, None)
+
+    def _wake(self) -> None:
+        if self.stream:
+            self.stream.wake()
+
+
 class Turns:
     def __init__(self, matches: Matches, ledgers: Ledgers, streams: Streams, presence: Presence) -> None:
         self._matches, self._ledgers, self._streams, self._presence = matches, ledgers, streams, presence
+        self._between_calls: dict[str, tuple[_Poll, asyncio.TimerHandle]] = {}
 
     async def open(self, caller: Caller, after: str, wait: int) -> tuple[list[Match], str]:
         """The matches that await the caller, most urgent first, and a cursor for them."""
         player, until = caller.require(Role.PLAYER), monotonic() + wait / 1000
         seen_before, seen = _read_cursor(after)
-        waiting: dict[str, Match] = {}
-        wakers = []
-
-        def wake() -> None:
-            for waker in wakers:
-                waker()
-
-        def on_match(match: Match) -> None:
-            if is_to_move(match, match.seat_of(player)):
-                waiting[match.setup.id] = match
-                wake()
-            else:
-                waiting.pop(match.setup.id, None)
 
         def has_news() -> bool:
-            return any(m.opened > seen_before and _name(m, player) not in seen for m in waiting.values())
+            return any(m.opened > seen_before and _name(m, player) not in seen for m in poll.waiting.values())
 
         self._presence.renew(player, extra=wait)
-        agenda = Agenda(player, self._matches, self._ledgers, on_match, wake)
-        try:
-            await agenda.catch_up()
+        with self._polling(player) as poll:
+            await poll.confirm()
             if wait and not has_news():
                 async with self._streams.open("turns", caller) as stream:
-                    wakers.append(stream.wake)
+                    poll.stream = stream
                     while not has_news() and monotonic() < until:
-                        await (agenda.catch_up() if agenda.is_behind else stream.sleep(until))
-        finally:
-            agenda.close()
-        return sorted(waiting.values(), key=urgency), _cursor(list(waiting.values()), player)
+                        await (poll.agenda.catch_up() if poll.agenda.is_behind else stream.sleep(until))
+            waiting = list(poll.waiting.values())
+        return sorted(waiting, key=urgency), _cursor(waiting, player)
+
+    @contextmanager
+    def _polling(self, player: str) -> Iterator[_Poll]:
+        """A busy bot calls again at once, so its matches stay followed for a moment after a call that went well."""
+        poll = self._take(player) or _Poll(player, self._matches, self._ledgers)
+        try:
+            yield poll
+        except BaseException:
+            poll.agenda.close()
+            raise
+        poll.stream = None
+        self._drop(player)
+        self._between_calls[player] = poll, asyncio.get_running_loop().call_later(_KEPT_SECONDS, self._drop, player)
+
+    def _take(self, player: str) -> _Poll | None:
+        if player not in self._between_calls:
+            return None
+        poll, timer = self._between_calls.pop(player)
+        timer.cancel()
+        return poll
+
+    def _drop(self, player: str) -> None:
+        if poll := self._take(player):
+            poll.agenda.close()
 
 
 def _name(match: Match, player: str) -> str:

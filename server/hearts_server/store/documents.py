@@ -30,11 +30,28 @@ class Documents(Generic[T]):
         return value
 
     async def get_many(self, ids: Iterable[str]) -> list[T | None]:
-        return await asyncio.gather(*[self._future(id, None) for id in ids])
+        values = []
+        for outcome in await self.try_many(ids):
+            if isinstance(outcome, BaseException):
+                raise outcome
+            values.append(outcome)
+        return values
 
     async def try_many(self, ids: Iterable[str]) -> list[T | BaseException | None]:
         """Like `get_many`, with what would have been raised in place of each value that cannot be read."""
-        return await asyncio.gather(*[self._future(id, None) for id in ids], return_exceptions=True)
+        wanted, everything = list(ids), asyncio.get_running_loop().create_future()
+        outcomes: dict[int, T | BaseException | None] = {}
+
+        def note(place: int, outcome: T | BaseException | None) -> None:
+            outcomes[place] = outcome
+            if len(outcomes) == len(wanted):
+                _resolve(everything, None)
+
+        for place, id in enumerate(wanted):
+            self.submit(id, None, partial(note, place))
+        if wanted:
+            await everything
+        return [outcomes[place] for place in range(len(wanted))]
 
     async def update(self, id: str, change: Callable[[T | None, int], Next]) -> Next:
         """Replace the value with `change(value, now)` in one atomic step, and return the result once Redis has it.
@@ -47,7 +64,7 @@ class Documents(Generic[T]):
 
     def submit(self, id: str, change: Change | None, done: Done) -> None:
         """`update`, or with no change `get`, for callers too busy to have a task apiece."""
-        copy, lane = self.copy_of(id)
+        copy, lane = self.copies.get(id) or self.copy_of(id)
         copy.jobs.append((change, done))
         lane.visit(copy)
 

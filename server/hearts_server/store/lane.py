@@ -10,7 +10,9 @@ or a refusal goes through the same check, so nothing is ever answered from a sta
 from collections.abc import Callable
 from os import urandom
 from time import monotonic
-from typing import Any, NamedTuple
+from typing import Any
+
+from msgspec import Struct
 
 from hearts_server import metrics
 from hearts_server.errors import Reason, Refusal
@@ -25,7 +27,7 @@ from hearts_server.tasks import Tasks
 _LARGEST_BATCH = 256
 
 
-class _Step(NamedTuple):
+class _Step(Struct, gc=False):
     """What one batch means to do with one value."""
 
     copy: Copy[Any]

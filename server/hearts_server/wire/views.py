@@ -5,7 +5,7 @@ from google.protobuf.duration_pb2 import Duration
 from hearts.v1 import turn_service_pb2, view_pb2
 from hearts_server.matches.match import SPECTATOR, Phase
 from hearts_server.matches.view import HandView, View
-from hearts_server.rules.cards import CLUBS, DIAMONDS, HEARTS, NAMES, SPADES, CardSet, names_of
+from hearts_server.rules.cards import NAMES, CardSet
 from hearts_server.rules.hand import Trick
 from hearts_server.rules.house import PassDirection, Rules
 from hearts_server.rules.scoring import HandResult
@@ -27,26 +27,30 @@ def _state(key: tuple[Phase, tuple[int, ...], tuple[int, ...], int]) -> view_pb2
     return view_pb2.View(phase=PHASES[phase], to_act=to_act, winners=winners, seat=None if seat == SPECTATOR else seat)
 
 
-def _hand_state(key: tuple[int, PassDirection, bool]) -> view_pb2.View:
-    number, direction, broken = key
-    return view_pb2.View(hand_number=number, pass_direction=DIRECTIONS[direction], hearts_broken=broken)
+def _hand_state(key: tuple[int, PassDirection]) -> view_pb2.View:
+    number, direction = key
+    return view_pb2.View(hand_number=number, pass_direction=DIRECTIONS[direction])
 
 
-def _history(key: tuple[tuple[int, ...], tuple[HandResult, ...]]) -> bytes:
-    scores, results = key
-    return view_pb2.View(scores=scores).SerializeToString() + b"".join([_RESULT[result] for result in results])
-
-
-def _cards(field: str) -> Fragments[CardSet]:
-    return Fragments(lambda cards: view_pb2.View(**{field: names_of(cards)}))  # type: ignore[arg-type]
+def _cards(field: str) -> list[list[bytes]]:
+    """For each of the seven bytes of a card set, the cards of each of its values. Small enough to stay in cache."""
+    tables = []
+    for first in range(0, 52, 8):
+        tables.append(table := [b""])
+        for name in NAMES[first : first + 8]:
+            card = view_pb2.View(**{field: [name]}).SerializeToString()  # type: ignore[arg-type]
+            table += [lower + card for lower in table]
+    return tables
 
 
 _SEQUENCE = Fragments[int](lambda sequence: view_pb2.View(sequence=sequence))
 _TURN = Fragments[int](lambda turn: view_pb2.View(turn=turn))
 _POINTS = Fragments[tuple[int, ...]](lambda points: view_pb2.View(points=points))
+_SCORES = Fragments[tuple[int, ...]](lambda scores: view_pb2.View(scores=scores), 10_000)
 _RESULT = Fragments[HandResult](lambda result: view_pb2.View(results=[result_message(result)]))
-_STATE, _HAND_STATE, _HISTORY = Fragments(_state), Fragments(_hand_state), Fragments(_history, 20_000)
+_STATE, _HAND_STATE = Fragments(_state), Fragments(_hand_state)
 _HELD, _LEGAL, _PASSED, _RECEIVED = map(_cards, ("cards", "legal_cards", "passed", "received"))
+_BROKEN = b"", view_pb2.View(hearts_broken=True).SerializeToString()
 _SECONDS = Fragments[int](lambda seconds: Duration(seconds=seconds))
 _MILLISECONDS = Fragments[int](lambda milliseconds: Duration(nanos=milliseconds * 1_000_000))
 _CURSOR, _TIME_LEFT, _TRICKS, _TRICK, _LAST_TRICK = (
@@ -56,62 +60,108 @@ _CARD = [view_pb2.Trick(cards=[name]).SerializeToString() for name in NAMES]
 _LEADER = [view_pb2.Trick(leader=seat).SerializeToString() for seat in range(4)]
 _WINNER = [view_pb2.Trick(winner=seat).SerializeToString() for seat in range(4)]
 _TRICK_SIZE = trick_message(Trick(0, (0, 1, 2, 3), 0)).ByteSize()  # the same for every finished trick
-_EARLIER_LEADER = [_TRICKS[_TRICK_SIZE] + leader for leader in _LEADER]
-_LAST_LEADER = [_LAST_TRICK[_TRICK_SIZE] + leader for leader in _LEADER]
+_AS_EARLIER_TRICK, _AS_LAST_TRICK = _TRICKS[_TRICK_SIZE], _LAST_TRICK[_TRICK_SIZE]
 _NO_HAND = _POINTS[0, 0, 0, 0] + _TRICK[0]
+_PLAYING = Phase.PLAYING
 
 _RULES = Fragments[Rules](lambda rules: turn_service_pb2.Turn(rules=rules_message(rules)), 1_000)
 _MATCH_ID, _VIEW = heads(turn_service_pb2.Turn, "match_id"), heads(turn_service_pb2.Turn, "view")
 
 
+class ViewEncoder:
+    """Encodes any view, and is quickest with one reader's successive views of a match.
+
+    It keeps the parts that seldom change, each with what it was made from, and uses one again only if that is equal.
+    """
+
+    __slots__ = ("_history", "_passes", "_passes_of", "_results", "_scores", "_tricks", "_tricks_of")
+
+    def __init__(self) -> None:
+        self._results: tuple[HandResult, ...] = ()
+        self._tricks_of: tuple[Trick, ...] = ()
+        self._passes_of: tuple[int, ...] = ()
+        self._scores: tuple[int, ...] = ()
+        self._history = self._passes = self._tricks = b""
+
+    def encode(self, view: View) -> bytes:
+        """An encoded `hearts.v1.View`."""
+        if view.results is not self._results or view.scores is not self._scores:
+            self._scores, self._results = view.scores, view.results
+            self._history = _SCORES[view.scores] + b"".join(map(_RESULT.__getitem__, view.results))
+        cursor, hand = view.cursor.encode(), view.hand
+        parts = [
+            _SEQUENCE[view.sequence],
+            _CURSOR[len(cursor)],
+            cursor,
+            _STATE[view.phase, view.to_act, view.winners, view.seat],
+            self._history,
+            _TURN[view.turn],
+        ]
+        if view.time_left is not None:
+            duration = _SECONDS[view.time_left // 1000] + _MILLISECONDS[view.time_left % 1000]
+            parts += (_TIME_LEFT[len(duration)], duration)
+        if hand:
+            self._add_hand(parts, view, hand)
+        else:
+            parts.append(_NO_HAND)
+        if trick := view.last_trick:
+            is_kept = self._tricks_of and trick is self._tricks_of[-1]
+            parts += (_AS_LAST_TRICK, self._tricks[-_TRICK_SIZE:] if is_kept else _trick_bytes(trick))
+        return b"".join(parts)
+
+    def _add_hand(self, parts: list[bytes], view: View, hand: HandView) -> None:
+        if hand.tricks[: len(self._tricks_of)] != self._tricks_of:
+            self._tricks_of, self._tricks = (), b""
+        for trick in hand.tricks[len(self._tricks_of) :]:
+            self._tricks += _AS_EARLIER_TRICK + _trick_bytes(trick)
+        self._tricks_of = hand.tricks
+        if (passes := (hand.passed, hand.received)) != self._passes_of:
+            self._passes_of, self._passes = passes, _listed(_PASSED, hand.passed) + _listed(_RECEIVED, hand.received)
+        on_table = _LEADER[hand.leader] if view.phase is _PLAYING else b""
+        for card in hand.trick:
+            on_table += _CARD[card]
+        parts += (
+            _HAND_STATE[hand.hand_number, hand.direction],
+            _BROKEN[hand.hearts_broken],
+            _POINTS[hand.points],
+            self._tricks,
+            _TRICK[len(on_table)],
+            on_table,
+            self._passes,
+            _listed(_HELD, hand.cards),
+            _listed(_LEGAL, hand.legal) if view.to_move else b"",
+        )
+
+
+class TurnEncoder(ViewEncoder):
+    """For the turns of one match."""
+
+    __slots__ = ("_opening",)
+
+    def __init__(self, match_id: str, rules: Rules) -> None:
+        super().__init__()
+        name = match_id.encode()
+        self._opening = _MATCH_ID[len(name)] + name + _RULES[rules]
+
+    def encode_turn(self, view: View, seed: int) -> bytes:
+        """An encoded `hearts.v1.Turn`."""
+        contents, ending = self.encode(view), turn_service_pb2.Turn(seed=seed).SerializeToString()
+        return b"".join((self._opening, _VIEW[len(contents)], contents, ending))
+
+
+def _trick_bytes(trick: Trick) -> bytes:
+    a, b, c, d = trick.cards
+    return b"".join((_LEADER[trick.leader], _CARD[a], _CARD[b], _CARD[c], _CARD[d], _WINNER[trick.winner]))
+
+
+def _listed(tables: list[list[bytes]], cards: CardSet) -> bytes:
+    a, b, c, d, e, f, g = cards.to_bytes(7, "little")
+    return b"".join((tables[0][a], tables[1][b], tables[2][c], tables[3][d], tables[4][e], tables[5][f], tables[6][g]))
+
+
 def view_bytes(view: View) -> bytes:
     """An encoded `hearts.v1.View`."""
-    cursor = view.cursor.encode()
-    parts = [
-        _SEQUENCE[view.sequence],
-        _CURSOR[len(cursor)],
-        cursor,
-        _STATE[view.phase, view.to_act, view.winners, view.seat],
-        _HISTORY[view.scores, view.results],
-        _TURN[view.turn],
-    ]
-    if view.time_left is not None:
-        duration = _SECONDS[view.time_left // 1000] + _MILLISECONDS[view.time_left % 1000]
-        parts += (_TIME_LEFT[len(duration)], duration)
-    if trick := view.last_trick:
-        a, b, c, d = trick.cards
-        parts += (_LAST_LEADER[trick.leader], _CARD[a], _CARD[b], _CARD[c], _CARD[d], _WINNER[trick.winner])
-    if view.hand:
-        _add_hand(parts, view, view.hand)
-    else:
-        parts.append(_NO_HAND)
-    return b"".join(parts)
-
-
-def _add_hand(parts: list[bytes], view: View, hand: HandView) -> None:
-    for trick in hand.tricks:
-        a, b, c, d = trick.cards
-        parts += (_EARLIER_LEADER[trick.leader], _CARD[a], _CARD[b], _CARD[c], _CARD[d], _WINNER[trick.winner])
-    on_table = _LEADER[hand.leader] if view.phase is Phase.PLAYING else b""
-    for card in hand.trick:
-        on_table += _CARD[card]
-    held, legal = hand.cards, hand.legal if view.to_move else 0
-    parts += (
-        _HAND_STATE[hand.hand_number, hand.direction, hand.hearts_broken],
-        _POINTS[hand.points],
-        _TRICK[len(on_table)],
-        on_table,
-        _PASSED[hand.passed],
-        _RECEIVED[hand.received],
-        _HELD[held & CLUBS],
-        _HELD[held & DIAMONDS],
-        _HELD[held & HEARTS],
-        _HELD[held & SPADES],
-        _LEGAL[legal & CLUBS],
-        _LEGAL[legal & DIAMONDS],
-        _LEGAL[legal & HEARTS],
-        _LEGAL[legal & SPADES],
-    )
+    return ViewEncoder().encode(view)
 
 
 def view_message(view: View) -> view_pb2.View:
@@ -120,6 +170,4 @@ def view_message(view: View) -> view_pb2.View:
 
 def turn_bytes(match_id: str, rules: Rules, view: View, seed: int) -> bytes:
     """An encoded `hearts.v1.Turn`."""
-    name, contents = match_id.encode(), view_bytes(view)
-    ending = turn_service_pb2.Turn(seed=seed).SerializeToString()
-    return b"".join((_MATCH_ID[len(name)], name, _RULES[rules], _VIEW[len(contents)], contents, ending))
+    return TurnEncoder(match_id, rules).encode_turn(view, seed)
