@@ -1,0 +1,136 @@
+import signal
+import stat
+from datetime import timedelta
+
+import psutil
+import pytest
+
+import hearts
+from hearts._commands.outing import _name_in
+from hearts.v1.match_pb2 import MOVER_PLAYER
+from hearts.v1.tournament_pb2 import TournamentSettings
+from hearts.v1.tournament_service_pb2 import NewEntrant
+from tests.harness.processes import Replica, eventually, free_port
+from tests.sdk.kinds import signed_up
+from tests.sdk.user import User
+
+# Stops in mid-hand for as long as there is a file called "hold".
+BOT = """
+import os, time
+def choose(view):
+    if view.turn == 6 and os.path.exists("hold"):
+        print("holding")
+        while os.path.exists("hold"):
+            time.sleep(0.02)
+    return view.legal_cards[: 3 if len(view.cards) == 13 and view.phase == 2 else 1]
+"""
+
+
+@pytest.fixture
+def user(tmp_path, server):
+    (tmp_path / "mybot.py").write_text(BOT)
+    with User(tmp_path, server.grpc) as user:
+        yield user
+
+
+@pytest.fixture
+def host(server):
+    with signed_up(hearts.Client(server.grpc)) as host:
+        yield host
+
+
+def test_four_copies_of_one_bot_share_a_table_and_outlive_a_killed_server(user):
+    (user.folder / "hold").touch()
+    with Replica() as server, signed_up(hearts.Client(server.grpc)) as host:
+        match = host.create_match(spectate=True).match
+        link = host.get_invite(invite_code=match.invite_code).url
+        addresses = [server.grpc, server.grpc, server.http, server.http]
+        bots = [user.start("bot", "mybot.py:choose", "--invite", link, "--server", it) for it in addresses]
+        eventually(lambda: any("holding" in bot.printed() for bot in bots), 120)
+        server.kill()
+        (user.folder / "hold").unlink()
+        server.start()
+        assert [bot.wait(180) for bot in bots] == [0] * 4, [bot.printed() for bot in bots]
+        record = host.get_record(match_id=match.id).record
+        assert "Your entropy" in user.run("verify", match.id, "--server", server.grpc)
+    assert max(record.scores) >= 100 and len(record.entropy) == 4
+    assert {play.mover for hand in record.hands for play in hand.plays} == {MOVER_PLAYER}
+    assert sum("Won match" in bot.printed() for bot in bots) == len(record.winners)
+
+
+def test_stopped_and_run_again_it_goes_on_with_its_match_and_leaves_no_process(user):
+    (user.folder / "hold").touch()
+    first = user.start("bot", "mybot.py:choose", "--against", "random")
+    first.says("holding")
+    children = psutil.Process(first.pid).children()
+    first.send_signal(signal.SIGTERM)
+    assert first.wait(60) == 130 and children and not any(child.is_running() for child in children)
+    (user.folder / "hold").unlink()
+    assert "Going on with match" in user.run("bot", "mybot.py:choose")
+    (token,) = (user.state / "tokens").iterdir()
+    assert stat.S_IMODE(token.stat().st_mode) == 0o600
+    assert token.read_text().strip() not in first.printed()
+
+
+def test_a_tournament_invite_stays_one_entrant_when_the_bot_and_the_port_change(user, host, server):
+    settings = TournamentSettings(deals=2, opponents=["random"] * 3, turn_timeout=timedelta(seconds=60))
+    created = host.create_tournament(settings=settings, entrants=[NewEntrant(name="Ada")]).tournament
+    invite = created.entrants[0].invite_code
+    first = user.start("bot", "mybot.py:choose", "--invite", invite)
+    first.says("Entered")
+    first.kill()
+    second = user.start("bot", "heuristic", "--invite", invite.lower(), "--server", server.http)
+    second.says("Entered")
+    host.start_tournament(tournament_id=created.id)
+    second.says("Ada is number 1 of 1")
+    assert second.wait(60) == 0
+
+
+def test_with_a_token_it_waits_for_turns_until_another_takes_over(user, host):
+    waiting = user.start("bot", "random", "--wait", "--token", host.token)
+    match = host.create_match(bots=["random"] * 3, rules=hearts.Rules(hand_limit=1)).match
+    assert next(host.results()).match_id == match.id
+    user.run("bot", "heuristic", "--token", host.token)
+    waiting.says("Another program")
+    assert waiting.wait(60) == 1 and not (user.state / "tokens").exists()
+
+
+def test_a_token_file_is_made_when_missing_and_never_overwritten(user, server):
+    user.run("bot", "random", "--token-file", "token", "--name", "Zoë")
+    with hearts.Client(server.grpc, (user.folder / "token").read_text()) as client:
+        assert client.get_player().player.name == "Zoë"
+    assert "does not know the token" in user.run("bot", "random", "--token-file", "mybot.py", status=1)
+    assert (user.folder / "mybot.py").read_text() == BOT
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["mybot.py:chose"], "no function called chose"),
+        (["nothing.py:choose"], "nothing.py"),
+        (["random", "--invite", "NOPE"], "INVITE_NOT_FOUND"),
+        (["random", "--against", "genius"], "UNKNOWN_BOT"),
+        (["random", "--token", "wrong"], "TOKEN_INVALID"),
+        (["random", "--server", "ftp://x"], "not a server's address"),
+    ],
+)
+def test_bad_input_gets_its_cause(user, arguments, cause):
+    assert cause in user.run("bot", *arguments, status=1)
+
+
+def test_with_no_server_it_says_how_to_start_one(user):
+    assert "hearts serve" in user.run("bot", "random", "--server", f"127.0.0.1:{free_port()}", status=1)
+
+
+@pytest.mark.parametrize(
+    ("spec", "name"),
+    [
+        ("bots/ada.py:choose", "ada"),
+        ("node ada.js --fast", "ada"),
+        ("./ada", "ada"),
+        ("expert", "expert"),
+        ("!", "bot"),
+    ],
+)
+def test_a_bot_is_named_after_its_file(spec, name):
+    assert _name_in(spec) == name

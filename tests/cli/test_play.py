@@ -1,0 +1,118 @@
+import os
+import pty
+import re
+import signal
+import subprocess
+from contextlib import suppress
+from datetime import timedelta
+
+import pytest
+
+import hearts
+from hearts.v1.match_pb2 import PHRASE_WELL_PLAYED
+from tests.harness.processes import HEARTS, eventually
+from tests.sdk.kinds import first_legal, signed_up
+from tests.sdk.user import User
+
+ONE_HAND = ("--rules", '{"handLimit": 1}')
+FIRST_CHOICES = "1 2 3\n" + "1\n" * 13
+
+
+@pytest.fixture
+def user(tmp_path, server):
+    with User(tmp_path, server.grpc) as user:
+        yield user
+
+
+@pytest.fixture
+def host(server):
+    with signed_up(hearts.Client(server.grpc), "[red]Åse {0}") as host:
+        yield host
+
+
+def by_suit(host, **fields):
+    """A table at which whoever joins holds all the clubs, and so takes every trick."""
+    deal = {"hands": [{"cards": [rank + suit for rank in "23456789TJQKA"]} for suit in "CDHS"]}
+    rules = hearts.Rules(pass_cycle=["PASS_DIRECTION_NONE"])
+    return host.create_match(spectate=True, bots=["random"] * 3, deals=[deal], rules=rules, **fields).match
+
+
+def test_a_match_against_bots_is_played_with_a_hint_and_a_review_and_can_be_verified(user):
+    printed = user.run("play", *ONE_HAND, "--against", "random", typed=f"review\nhint\n{FIRST_CHOICES}y\n")
+    assert "no finished hand" in printed and "The expert would choose" in printed
+    assert re.search("(cost you most|nothing to improve) in hand 1", printed)
+    assert printed.count("  You play ") == 13 and printed.count(" the trick") == 13
+    assert "the server alone could not choose" in user.run("verify", re.search(r"hearts verify (\S+)", printed)[1])
+
+
+def test_only_legal_cards_are_offered_and_mistakes_are_explained(user, host):
+    typed = "2\nqs\n3c\n1 1\nwhat\nscores\n\n10♣\n" + "1\n" * 11
+    printed = user.run("play", "--invite", by_suit(host).invite_code, typed=typed)
+    assert "You may lead:  1:2♣\n" in printed
+    for advice in ("Choose from 1 to 1", "You do not hold QS", "opens with 2C", "Choose one card", "not broken"):
+        assert advice in printed
+    assert re.findall(r"You play (\S+)", printed)[:3] == ["2♣", "10♣", "3♣"]
+    assert "You shoot the moon!" in printed and "You win the match with 0 points." in printed
+
+
+def test_at_the_end_of_input_the_seat_is_kept_and_quitting_gives_it_up(user, host):
+    match = by_suit(host)
+    assert f"--invite {match.invite_code}" in user.run("play", "--invite", match.invite_code, typed="1\n1\n")
+    assert "You may lead:  1:4♣" in user.run("play", "--invite", match.invite_code, typed="quit\n")
+    assert host.get_match(match_id=match.id).match.view.phase == hearts.PHASE_ABANDONED
+
+
+def test_a_host_sees_friends_arrive_and_starts_with_bots_for_the_rest(user, host):
+    terminal = user.start("play", "--friends", *ONE_HAND, "--name", "Ada")
+    terminal.says("Press Enter to start")
+    match = host.join_match(invite_code=re.search(r"--invite (\S+)", terminal.printed())[1]).match
+    host.say_phrase(match_id=match.id, phrase=PHRASE_WELL_PLAYED)
+    terminal.says('[red]Åse {0} (left) says "Well played".')
+    terminal.stdin.write(f"\n{FIRST_CHOICES}n\n".encode())
+    assert host.play(first_legal, match_ids=[match.id])[0].seats[0].player.name == "Ada"
+    assert terminal.wait(60) == 0
+
+
+def test_time_outs_are_told_as_they_happen_and_the_seat_can_be_taken_back(user, host):
+    match = by_suit(host, turn_timeout=timedelta(milliseconds=100), bot_delay=timedelta(milliseconds=100))
+    terminal = user.start("play", "--invite", match.invite_code)
+    terminal.says("Press Enter to take your seat back")
+    assert "(out of time)" in terminal.printed()
+    terminal.stdin.write(b"\n")
+    terminal.says("You are back")
+    terminal.send_signal(signal.SIGINT)
+    assert "Traceback" not in terminal.printed()
+
+
+def test_on_a_terminal_red_cards_are_red(user):
+    ours, theirs = pty.openpty()
+    pipes = {"stdin": theirs, "stdout": theirs, "stderr": theirs}
+    with subprocess.Popen([HEARTS, "play"], env=user.env, **pipes) as process:
+        os.close(theirs)
+        screen = b""
+        with suppress(OSError):
+            while b"Pass: " not in screen:
+                screen += os.read(ours, 4096)
+        process.send_signal(signal.SIGINT)
+        assert eventually(process.poll) == 130
+    os.close(ours)
+    offered = re.findall(r"(\x1b\[91m)?\x1b\[1m\w+([♣♦♥♠])", screen.decode())
+    assert len(offered) == 13 and all(bool(red) == (suit in "♦♥") for red, suit in offered)
+
+
+def test_a_terminal_without_unicode_gets_letters(user, host):
+    user.env |= {"PYTHONIOENCODING": "latin-1"}
+    assert "1:2C" in user.run("play", "--invite", by_suit(host).invite_code, "--name", "Ada")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["--rules", '{"targetScor": 5}'], "targetScor"),
+        (["--rules", '{"targetScore": -5}'], "INVALID_RULES"),
+        (["--against", "genius"], "no bot called"),
+        (["--name", " "], "INVALID_NAME"),
+    ],
+)
+def test_bad_input_gets_its_cause(user, arguments, cause):
+    assert cause in user.run("play", *arguments, status=1)
