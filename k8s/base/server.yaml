@@ -1,0 +1,121 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: hearts
+spec:
+  strategy:
+    rollingUpdate: {maxUnavailable: 0, maxSurge: 1}
+  selector:
+    matchLabels: {app.kubernetes.io/name: hearts}
+  template:
+    metadata:
+      labels: {app.kubernetes.io/name: hearts}
+      annotations:
+        prometheus.io/scrape: "true"
+        prometheus.io/port: "9090"
+    spec:
+      automountServiceAccountToken: false
+      # Links would set HEARTS_GRPC_PORT, which is also one of the server's settings, to a URL.
+      enableServiceLinks: false
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 10001
+        runAsGroup: 10001
+        fsGroup: 10001
+        seccompProfile: {type: RuntimeDefault}
+      terminationGracePeriodSeconds: 30
+      topologySpreadConstraints:
+        - maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels: {app.kubernetes.io/name: hearts}
+      containers:
+        - name: hearts
+          image: hearts:latest
+          imagePullPolicy: IfNotPresent
+          args: [serve]
+          envFrom:
+            - configMapRef: {name: hearts}
+          env:
+            - name: REDIS_PASSWORD
+              valueFrom:
+                secretKeyRef: {name: hearts, key: redis-password}
+            - name: HEARTS_REDIS
+              value: redis://:$(REDIS_PASSWORD)@redis:6379
+            - name: HEARTS_OPERATOR_KEY
+              valueFrom:
+                secretKeyRef: {name: hearts, key: operator-key}
+          ports:
+            - {name: http, containerPort: 8080}
+            - {name: grpc, containerPort: 50051}
+            - {name: metrics, containerPort: 9090}
+          startupProbe:
+            httpGet: {path: /healthz, port: http}
+            periodSeconds: 1
+            failureThreshold: 180
+          # Does not ask Redis: restarting a replica would not bring Redis back.
+          livenessProbe:
+            httpGet: {path: /healthz, port: http}
+            timeoutSeconds: 5
+          readinessProbe:
+            httpGet: {path: /readyz, port: http}
+            periodSeconds: 2
+            timeoutSeconds: 4
+            failureThreshold: 2
+          resources:
+            # A replica is one event loop, so it cannot use much more than one core.
+            requests: {cpu: "1", memory: 256Mi}
+            limits: {memory: 1Gi}
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL]}
+          volumeMounts:
+            - {name: tmp, mountPath: /tmp}
+      volumes:
+        - name: tmp
+          emptyDir: {sizeLimit: 256Mi}
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: hearts-http
+spec:
+  selector: {app.kubernetes.io/name: hearts}
+  ports:
+    - {name: http, port: 8080, targetPort: http, appProtocol: http}
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: hearts-grpc
+spec:
+  selector: {app.kubernetes.io/name: hearts}
+  ports:
+    - {name: grpc, port: 50051, targetPort: grpc, appProtocol: kubernetes.io/h2c}
+---
+apiVersion: autoscaling/v2
+kind: HorizontalPodAutoscaler
+metadata:
+  name: hearts
+spec:
+  scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: hearts}
+  minReplicas: 3
+  maxReplicas: 30
+  metrics:
+    - type: Resource
+      resource:
+        name: cpu
+        target: {type: Utilization, averageUtilization: 60}
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: hearts
+spec:
+  maxUnavailable: 1
+  # Without Redis every replica is unready, and that must not block the draining of a node.
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  selector:
+    matchLabels: {app.kubernetes.io/name: hearts}

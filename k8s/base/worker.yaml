@@ -1,0 +1,76 @@
+# Thinks for the expert bot, so that its search takes no time from requests.
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: hearts-worker
+spec:
+  selector:
+    matchLabels: {app.kubernetes.io/name: hearts-worker}
+  template:
+    metadata:
+      labels: {app.kubernetes.io/name: hearts-worker}
+      annotations:
+        prometheus.io/scrape: "true"
+        prometheus.io/port: "9090"
+    spec:
+      automountServiceAccountToken: false
+      enableServiceLinks: false
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 10001
+        runAsGroup: 10001
+        fsGroup: 10001
+        seccompProfile: {type: RuntimeDefault}
+      containers:
+        - name: hearts
+          image: hearts:latest
+          imagePullPolicy: IfNotPresent
+          args: [worker]
+          envFrom:
+            - configMapRef: {name: hearts}
+          env:
+            - name: REDIS_PASSWORD
+              valueFrom:
+                secretKeyRef: {name: hearts, key: redis-password}
+            - name: HEARTS_REDIS
+              value: redis://:$(REDIS_PASSWORD)@redis:6379
+          ports:
+            - {name: metrics, containerPort: 9090}
+          startupProbe:
+            httpGet: {path: /healthz, port: metrics}
+            periodSeconds: 1
+            failureThreshold: 180
+          livenessProbe:
+            httpGet: {path: /healthz, port: metrics}
+            timeoutSeconds: 5
+          # Unready until the expert is compiled, so a rollout always leaves a worker that can think.
+          readinessProbe:
+            httpGet: {path: /readyz, port: metrics}
+            periodSeconds: 2
+            timeoutSeconds: 4
+          resources:
+            requests: {cpu: "1", memory: 384Mi}
+            limits: {memory: 1Gi}
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL]}
+          volumeMounts:
+            - {name: tmp, mountPath: /tmp}
+      volumes:
+        - name: tmp
+          emptyDir: {sizeLimit: 256Mi}
+---
+apiVersion: autoscaling/v2
+kind: HorizontalPodAutoscaler
+metadata:
+  name: hearts-worker
+spec:
+  scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: hearts-worker}
+  minReplicas: 1
+  maxReplicas: 10
+  metrics:
+    - type: Resource
+      resource:
+        name: cpu
+        target: {type: Utilization, averageUtilization: 70}

@@ -1,0 +1,186 @@
+"""The players of a chaos run. They race each other, repeat themselves, and write down all that they are told."""
+
+import asyncio
+import contextlib
+import random
+from dataclasses import dataclass, field
+from datetime import timedelta
+
+import grpc
+
+from hearts.v1 import match_service_pb2 as matches
+from hearts.v1 import turn_service_pb2 as turns
+from hearts.v1 import view_pb2
+from tests.chaos.calls import PASSING, Failed, bearer, insist
+from tests.chaos.ledger import Ledger, Move, Reading
+
+# What a move can meet when it loses a race, runs out of time, or was chosen in a history that a failover lost.
+RACED = {"STALE_TURN", "BOT_STANDING_IN"}
+OUTDATED = {"WRONG_PHASE", "NOT_YOUR_TURN", "CARD_NOT_HELD", "MUST_LEAD_TWO_OF_CLUBS", "MUST_FOLLOW_SUIT"}
+OUTDATED |= {"NO_POINTS_ON_FIRST_TRICK", "HEARTS_NOT_BROKEN", "NOT_SEATED", "MATCH_NOT_FOUND"}
+
+
+@dataclass
+class Room:
+    doors: list
+    seed: int
+    promise: object
+    stall: float  # With the faults over, no progress anywhere for this many seconds means that a match is stuck.
+    tokens: list = field(default_factory=list)
+    bot_token: str = ""  # plays over one Play stream
+    absent_token: str = ""  # sits down and never moves
+    thinking: float = 1.0  # the most seconds that a player takes
+    tables: dict = field(default_factory=dict)  # by match id
+
+
+def choose(view, chance):
+    return frozenset(chance.sample(list(view.legal_cards), 3 if view.phase == view_pb2.PHASE_PASSING else 1))
+
+
+class Table:
+    """Players in seats 0 and 1 and a built-in bot in 3. Seat 2 has another, the Play stream, or an absent player."""
+
+    def __init__(self, room, number, hands):
+        self.room, self.number, self.hands = room, number, hands
+        self.chance = random.Random(f"{room.seed}:{number}")
+        self.rest = number % 16 == 1
+        third = [room.absent_token] if number % 10 == 3 else [room.bot_token] if number % 4 == 0 else []
+        self.tokens = self.chance.sample(room.tokens, 2) + third
+        self.ledger, self.gone, self.readings = None, False, {}
+
+    async def play(self):
+        request = matches.CreateMatchRequest(
+            rules={"hand_limit": self.hands, "target_score": 1000},
+            bots=["random"] * (4 - len(self.tokens)),
+            bot_delay=timedelta(seconds=self.chance.choice([0, 0.05, 0.2])),
+            turn_timeout=timedelta(seconds=2) if self.room.absent_token in self.tokens else None,
+            request_id=f"table-{self.number}",
+        )
+        match = (await self._call(request, 0)).match
+        self.ledger, self.invite = Ledger(match.id), match.invite_code
+        self.room.tables[match.id] = self
+        await self.finish()
+
+    async def finish(self):
+        """Plays to the end. Called again, it finds out whether a failover has undone that end."""
+        try:
+            await self._join()
+            async with asyncio.TaskGroup() as seats:
+                for seat in (0, 1):
+                    seats.create_task(self._sit(seat))
+        except* Failed as failures:
+            for failure in failures.exceptions:
+                if failure.reason in ("MATCH_NOT_FOUND", "INVITE_NOT_FOUND"):
+                    self.gone = True  # The checker knows whether that may happen.
+                else:
+                    self.ledger.surprises.append(str(failure))
+
+    async def _call(self, request, seat, rest=False):
+        return await insist(self.room.doors, self.chance, request, self.tokens[seat], rest)
+
+    async def _join(self):
+        if not self.readings or not self.room.promise.keeps_acknowledged:
+            for seat in range(1, len(self.tokens)):
+                try:
+                    await self._call(matches.JoinMatchRequest(invite_code=self.invite, seat=seat), seat)
+                except Failed as failure:
+                    if failure.reason != "MATCH_ENDED":
+                        raise
+
+    async def _sit(self, seat):
+        views = asyncio.Queue()
+        async with asyncio.TaskGroup() as tasks:
+            mover = tasks.create_task(self._move_when_asked(seat, views))
+            await self._read(seat, views)
+            mover.cancel()
+
+    async def _read(self, seat, views):
+        while True:
+            if seat not in self.readings or self.readings[seat].history_changed:
+                self.readings[seat] = Reading(seat)
+                self.ledger.readings.append(self.readings[seat])
+            events = self.readings[seat].events
+            door, after = self.chance.choice(self.room.doors), events[-1].cursor if events else ""
+            try:
+                stream = door.watch(self.ledger.match_id, after, self.tokens[seat], self.rest)
+                async with contextlib.aclosing(stream):
+                    async for message in stream:
+                        if not message.HasField("view"):
+                            continue
+                        if not message.view.HasField("seat"):
+                            raise Failed("HISTORY_CHANGED", "the seat was lost before the stream began")
+                        events += message.events
+                        views.put_nowait(message.view)
+                        if message.view.phase in (view_pb2.PHASE_FINISHED, view_pb2.PHASE_ABANDONED):
+                            return
+            except Failed as failure:
+                if failure.reason == "HISTORY_CHANGED":
+                    self.readings[seat].history_changed = True
+                    await self._join()
+                elif failure.reason not in PASSING:
+                    raise
+            await asyncio.sleep(self.chance.uniform(0.05, 0.4))
+
+    async def _move_when_asked(self, seat, views):
+        view, answered = await views.get(), None
+        while True:
+            while not views.empty():
+                view = views.get_nowait()
+            if view.legal_cards and (view.turn, view.legal_cards) != answered:
+                answered = view.turn, view.legal_cards
+                await asyncio.sleep(self.chance.uniform(0, self.room.thinking))
+                # Now and then two moves race for one turn. They may be the same move.
+                racers = 2 if self.chance.random() < 0.15 else 1
+                await asyncio.gather(*(self._send(view) for _ in range(racers)))
+            try:
+                view = await asyncio.wait_for(views.get(), 3)
+            except TimeoutError:
+                if (
+                    not self.room.promise.keeps_acknowledged
+                ):  # What was lost before any stream showed it leaves no sign.
+                    answered = None
+                    if view.phase == view_pb2.PHASE_WAITING:
+                        await self._join()
+
+    async def _send(self, view):
+        move, match_id = Move(view.seat, view.turn, choose(view, self.chance)), self.ledger.match_id
+        if len(move.cards) == 3:
+            request = matches.PassCardsRequest(match_id=match_id, cards=move.cards, turn=move.turn)
+        else:
+            request = matches.PlayCardRequest(match_id=match_id, card=min(move.cards), turn=move.turn)
+        self.ledger.sent.add(move)
+        try:
+            after = (await self._call(request, move.seat, self.rest)).view
+            self.ledger.acknowledged.setdefault(move, (after.sequence, after.cursor))
+        except Failed as failure:
+            self.refused(move, failure)
+
+    def refused(self, move, failure):
+        if failure.reason not in (RACED if self.room.promise.keeps_history else RACED | OUTDATED):
+            self.ledger.surprises.append(f"{move}: {failure}")
+
+
+async def play_over_one_stream(room):
+    """Answers each turn once, as a bot would: a turn that the server forgets to send again stalls its match."""
+    chance = random.Random(room.seed)
+    while True:
+        stream, moves = chance.choice(room.doors).rpcs["Play"](metadata=bearer(room.bot_token)), {}
+        with contextlib.suppress(grpc.RpcError, TimeoutError, asyncio.InvalidStateError):
+            while (message := await asyncio.wait_for(stream.read(), 5)) is not grpc.aio.EOF:
+                due = []
+                for turn in message.turns:
+                    move = Move(turn.view.seat, turn.view.turn, choose(turn.view, random.Random(turn.seed)))
+                    moves[turn.match_id, move.turn] = move
+                    room.tables[turn.match_id].ledger.sent.add(move)
+                    due.append((turn.match_id, move))
+                for refusal in message.refusals:
+                    move = moves[refusal.match_id, refusal.turn]
+                    if refusal.reason in PASSING:
+                        due.append((refusal.match_id, move))
+                    else:
+                        room.tables[refusal.match_id].refused(move, Failed(refusal.reason, refusal.message))
+                if due:
+                    answers = [turns.Move(match_id=where, cards=move.cards, turn=move.turn) for where, move in due]
+                    await stream.write(turns.PlayRequest(moves=answers))
+        stream.cancel()
+        await asyncio.sleep(0.2)

@@ -1,0 +1,86 @@
+"""The short chaos runs, and proof that their checker can fail."""
+
+import copy
+
+import pytest
+
+from hearts.v1.view_pb2 import PHASE_PLAYING
+from tests.chaos.checker import Promise, check
+from tests.chaos.ledger import Move
+from tests.chaos.planted import planted_program
+from tests.chaos.run import chaos
+
+pytestmark = pytest.mark.timeout(600)
+STRICT = Promise(keeps_acknowledged=True, keeps_history=True)
+
+
+def passes(name):
+    report = chaos(name, seed=1)
+    assert not report.findings, str(report)
+    assert len(report.ledgers) >= 200 and report.acknowledged >= 200 * 14
+    return report
+
+
+def spoilt_ledgers(sound):
+    """Copies of a sound ledger, each with one thing wrong, and the finding that is due."""
+
+    def spoilt():
+        return copy.deepcopy(sound)
+
+    ledger = spoilt()
+    ledger.acknowledged[Move(0, 1, frozenset(["AS"]))] = next(iter(sound.acknowledged.values()))
+    yield ledger, "lost"
+    ledger = spoilt()
+    ledger.acknowledged[next(iter(sound.acknowledged))] = 5, "the cursor of another history"
+    yield ledger, "lost"
+    ledger = spoilt()
+    ledger.record = None
+    yield ledger, "lost"
+    ledger = spoilt()
+    ledger.sent = {move for move in sound.sent if move.turn != 2}
+    yield ledger, "applied twice"
+    ledger = spoilt()
+    del ledger.readings[0].events[9]
+    yield ledger, "stream"
+    ledger = spoilt()
+    ledger.readings[0].events[9].cursor = "the cursor of another history"
+    yield ledger, "stream"
+    ledger = spoilt()
+    ledger.readings[0].history_changed = True
+    yield ledger, "history changed"
+    ledger = spoilt()
+    ledger.record.hands[0].points[0] += 1
+    yield ledger, "illegal record"
+    ledger = spoilt()
+    ledger.record.hands[0].plays[0].card = "AH"
+    yield ledger, "illegal record"
+    ledger = spoilt()
+    ledger.record.phase = PHASE_PLAYING
+    yield ledger, "unfinished"
+    ledger = spoilt()
+    ledger.times_in_results[0] = 2
+    yield ledger, "result"
+
+
+def test_one_node_loses_nothing_and_the_checker_would_have_seen_it():
+    report = passes("one-node")
+    sound = max(report.ledgers, key=lambda ledger: len(ledger.acknowledged))
+    for ledger, kind in spoilt_ledgers(sound):
+        assert kind in {finding.kind for finding in check(ledger, STRICT)}
+
+
+@pytest.mark.toolchains
+@pytest.mark.parametrize("name", ["sentinel", "cluster"])
+def test_a_failover_loses_nothing_when_writes_wait_for_replicas(name):
+    passes(name)
+
+
+@pytest.mark.toolchains
+def test_without_waiting_streams_go_on_or_say_so_and_every_match_finishes():
+    passes("sentinel-no-wait")
+
+
+def test_the_checker_catches_a_write_that_skips_its_check():
+    with planted_program() as program:
+        report = chaos("one-node", seed=1, tables=30, rounds=0, program=program, stall=5)
+    assert "lost" in {finding.kind for finding in report.findings}, str(report)

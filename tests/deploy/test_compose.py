@@ -1,0 +1,125 @@
+import dataclasses
+import json
+import re
+import ssl
+
+import grpc
+import httpx
+import pytest
+import yaml
+from grpc_health.v1 import health_pb2, health_pb2_grpc
+
+import hearts
+from hearts.v1 import match_service_pb2, match_service_pb2_grpc
+from hearts_server.services.settings import Settings
+from tests.chaos.setups import make_certificate
+from tests.deploy.compose import Compose, image_variables, services
+from tests.deploy.load import users_playing
+from tests.harness.processes import ROOT, eventually
+
+pytestmark = pytest.mark.toolchains
+
+
+def test_every_variable_is_a_setting():
+    known = {f"HEARTS_{field.name.upper()}" for field in dataclasses.fields(Settings)}
+    given = {name for service in services().values() for name in service.get("environment", {})}
+    assert {"HEARTS_REDIS", "HEARTS_HOST"} <= given | image_variables().keys() <= known
+
+
+def each_grpc_call_of_one_channel_is_balanced(compose):
+    def calls():
+        return [compose.metric(name, "hearts_request_seconds_count") for name in compose.replicas]
+
+    before = calls()
+    with hearts.Client(compose.grpc) as client:
+        for _ in range(9):
+            client.create_player(name="Ada")
+    assert all(now > then for now, then in zip(calls(), before, strict=True))
+
+
+def a_stream_is_not_buffered(compose):
+    with hearts.Client(compose.http) as client:
+        client.token = client.create_player(name="Ada").token
+        match = client.create_match().match
+        with httpx.stream("GET", f"{compose.http}/v1/matches/{match.id}/events", timeout=30) as reply:
+            messages = (json.loads(line[5:]) for line in reply.iter_lines() if line.startswith("data:"))
+            assert next(messages)["view"]["phase"] == "PHASE_WAITING"
+            client.start_match(match_id=match.id)
+            assert next(message for message in messages if message.get("view"))["view"]["phase"] == "PHASE_PASSING"
+
+
+def limits_count_the_real_address_across_replicas(compose):
+    def try_an_invite(source, claimed):
+        with httpx.Client(transport=httpx.HTTPTransport(local_address=source)) as client:
+            return client.get(f"{compose.http}/v1/invites/ABCDEFGH", headers={"X-Forwarded-For": claimed}).status_code
+
+    assert [try_an_invite("127.0.0.2", f"127.0.1.{n}") for n in range(4)] == [404, 404, 404, 429]
+    assert try_an_invite("127.0.0.3", "127.0.0.2") == 404
+    with grpc.insecure_channel(compose.grpc) as channel, pytest.raises(grpc.RpcError) as refusal:
+        request = match_service_pb2.GetInviteRequest(invite_code="ABCDEFGH")
+        match_service_pb2_grpc.MatchServiceStub(channel).GetInvite(request, metadata=[("x-forwarded-for", "127.0.0.2")])
+    assert refusal.value.code() == grpc.StatusCode.NOT_FOUND
+
+
+def the_worker_thinks_for_the_expert(compose):
+    eventually(lambda: compose.get("worker", 9090, "/readyz"), 180)
+    with hearts.Client(compose.grpc) as client:
+        client.token = client.create_player(name="Ada").token
+        match = client.create_match(bots=["expert"] * 3).match
+        eventually(lambda: list(client.get_match(match_id=match.id).match.view.to_act) == [0], 120)
+    assert sum(compose.metric(name, 'hearts_expert_moves_total{by="expert"}') for name in compose.replicas)
+
+
+def metrics_stay_inside_and_have_all_that_the_alerts_name(compose):
+    assert httpx.get(f"{compose.http}/metrics").status_code == 404
+    [group] = yaml.safe_load((ROOT / "deploy/alerts.yml").read_text())["groups"]
+    named = {name for rule in group["rules"] for name in re.findall(r"hearts_\w+", rule["expr"])}
+    exposed = "".join(compose.get(name, 9090, "/metrics") for name in compose.replicas)
+    assert named and named <= set(re.findall(r"^hearts_\w+", exposed, re.MULTILINE))
+
+
+def without_redis_the_answer_is_still_the_apis(compose):
+    compose.containers["redis"].kill()
+    eventually(lambda: re.search("backend '?http'? has no server", compose.containers["proxy"].log))
+    reply = httpx.post(f"{compose.http}/v1/players", json={"name": "Ada"})
+    assert (reply.status_code, reply.json()["error"]["status"]) == (503, "UNAVAILABLE")
+    compose.containers["redis"].start()
+    compose.await_proxy()
+    assert httpx.post(f"{compose.http}/v1/players", json={"name": "Ada"}).is_success
+
+
+def test_the_stack_serves_through_its_proxy(subtests):
+    with Compose({"HEARTS_WRONG_INVITES_PER_HOUR": "3"}) as compose:
+        for check in (
+            each_grpc_call_of_one_channel_is_balanced,
+            a_stream_is_not_buffered,
+            limits_count_the_real_address_across_replicas,
+            the_worker_thinks_for_the_expert,
+            metrics_stay_inside_and_have_all_that_the_alerts_name,
+            without_redis_the_answer_is_still_the_apis,
+        ):
+            with subtests.test(check.__name__):
+                check(compose)
+
+
+def test_a_rolling_restart_under_load_gives_sdk_users_no_error():
+    with Compose() as compose, users_playing(compose.grpc, compose.http) as all_get_further:
+        for name in compose.replicas:
+            replica = compose.containers[name]
+            assert replica.terminate() == 0
+            replica.start()
+            compose.await_proxy()
+            all_get_further()
+            assert "Traceback" not in replica.log
+        compose.containers[compose.replicas[0]].kill()
+        all_get_further()
+
+
+def test_the_proxy_can_end_tls_on_both_ports(tmp_path):
+    certificate, key = make_certificate(tmp_path)
+    (tmp_path / "both.pem").write_text(certificate.read_text() + key.read_text())
+    with Compose(tls_pem=tmp_path / "both.pem") as compose:
+        assert httpx.get(f"{compose.http}/readyz", verify=ssl.create_default_context(cafile=certificate)).is_success
+        with grpc.secure_channel(compose.grpc, grpc.ssl_channel_credentials(certificate.read_bytes())) as channel:
+            reply = health_pb2_grpc.HealthStub(channel).Check(health_pb2.HealthCheckRequest(), timeout=30)
+        assert reply.status == reply.SERVING
