@@ -1,6 +1,7 @@
 import pytest
 
-from tests.harness.processes import Redis, Replica
+from tests.harness.processes import OPERATOR_KEY, Redis, Replica
+from tests.harness.rest import Rest
 
 # Every test makes its players from the same address.
 SHARED = ("--new-players-per-hour", "1000000", "--wrong-invites-per-hour", "1000000")
@@ -28,3 +29,8 @@ def server(redis):
 def other_server(redis):
     """A second replica on the same Redis."""
     yield from shared_replica(redis)
+
+
+@pytest.fixture
+def operator(server):
+    return Rest(server, OPERATOR_KEY)

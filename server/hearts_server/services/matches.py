@@ -1,7 +1,7 @@
 """Stored matches: reading, changing and moving in them, and keeping the lists that mention them true."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 
 from hearts_server import metrics
 from hearts_server.errors import Reason, Refusal
@@ -67,6 +67,15 @@ class Matches:
 
     async def find(self, id: str) -> Match | None:
         return await self.documents.get(id) if ids.is_id(id) else None
+
+    async def find_many(self, ids: Iterable[str]) -> list[Match | None]:
+        """For lists: a match that is damaged counts as missing, so that it hides no others."""
+        found: list[Match | None] = []
+        for outcome in await self.documents.try_many(ids):
+            if isinstance(outcome, BaseException) and getattr(outcome, "reason", None) is not Reason.DAMAGED_DATA:
+                raise outcome
+            found.append(outcome if isinstance(outcome, Match) else None)
+        return found
 
     async def read(self, caller: Caller, id: str) -> Match:
         """Raises MATCH_NOT_FOUND, NO_SPECTATORS or OTHER_APPLICATION."""
@@ -162,15 +171,15 @@ class Matches:
 
     def _owners(self, match: Match) -> list[Owner]:
         setup, owners = match.setup, []
-        for id in dict.fromkeys(filter(None, (*match.table.known, setup.creator, setup.application, setup.tournament))):
+        for id in dict.fromkeys(filter(None, (*match.table.known, setup.creator, setup.application))):
             shelves: tuple[Shelf, ...] = (Shelf.OPEN,)
-            if match.ended and id != setup.tournament and not seating.belongs(match, id):
+            if match.ended and not seating.belongs(match, id):
                 shelves = (Shelf.TRACES,)
             elif match.ended:
                 shelves = (
                     (Shelf.ENDED, Shelf.TRACES) if setup.tournament and id in match.table.known else (Shelf.ENDED,)
                 )
-            history = 0 if id == setup.tournament else self._settings.ended_lifetime
+            history = self._settings.ended_lifetime
             owners.append(Owner(id, self._players.ledger_lifetime(id), history, shelves, _statistics(match, id)))
         return owners
 

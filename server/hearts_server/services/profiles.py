@@ -56,6 +56,7 @@ class Profiles:
         player = await self._players.change(id, owing)
         self._door.forget(id)
         if player.owed:
+            await self._tell(player)
             for shelf in _SHELVES:
                 await self._carry(player, await self._ledgers.page(id, shelf, 0, _PAGE, newest_first=True))
         return player
@@ -66,19 +67,23 @@ class Profiles:
             return
         shelf, position = player.progress
         after: Player | None
+        if player.progress == (0, 0):
+            await self._tell(player)
         if shelf < len(_SHELVES):
             rows = await self._ledgers.page(id, _SHELVES[shelf], position, _PAGE)
             await self._carry(player, rows)
             after = replace(player, progress=(shelf, rows[-1][1]) if rows else (shelf + 1, 0))
         else:
-            for hook in self.on_changed:
-                await hook(player)
             if player.erased:
                 await self._applications.forget_user(player)
                 await self._ledgers.close(id)
             after = None if player.erased else replace(player, owed=0, progress=(0, 0))
         # If the player changed meanwhile, their deadline still stands and this step is done again.
         await self._players.documents.update(id, lambda latest, _: after if latest == player else latest)
+
+    async def _tell(self, player: Player) -> None:
+        for hook in self.on_changed:
+            await hook(player)
 
     async def _carry(self, player: Player, rows: list[tuple[str, int]]) -> None:
         def carried(match: Match, now: int) -> Match:

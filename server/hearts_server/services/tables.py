@@ -102,7 +102,7 @@ class Tables:
         """A page of the waiting public matches that the caller could join, and the position to go on from, or zero."""
         index = self._matches.public_tables(caller.application)
         rows = await index.page(before, size, newest_first=True)
-        found = await self._matches.documents.get_many(id for id, _ in rows)
+        found = await self._matches.find_many(id for id, _ in rows)
         waiting = {match.setup.id: match for match in found if match and match.phase is Phase.WAITING}
         await index.remove(*(id for id, _ in rows if id not in waiting))
         is_open = [match for match in waiting.values() if Seat() in match.table.seats]

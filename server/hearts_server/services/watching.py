@@ -51,7 +51,7 @@ class Watching:
         """A page of the caller's matches, newest first, and the position to go on from, or zero."""
         owner = caller.require(Role.PLAYER, Role.APPLICATION)
         rows = await self._ledgers.page(owner, shelf, before, size, newest_first=True)
-        found = await self._matches.documents.get_many(id for id, _ in rows)
+        found = await self._matches.find_many(id for id, _ in rows)
         wanted = [m for m in found if m and belongs(m, owner) and bool(m.ended) == (shelf is Shelf.ENDED)]
         return wanted, rows[-1][1] if len(rows) == size else 0
 
@@ -74,7 +74,7 @@ class Watching:
 
     async def _results(self, owner: str, after: int, size: int) -> tuple[list[tuple[Match, int]], int]:
         while rows := await self._ledgers.page(owner, Shelf.ENDED, after, size):
-            found = await self._matches.documents.get_many(id for id, _ in rows)
+            found = await self._matches.find_many(id for id, _ in rows)
             after = rows[-1][1]
             results = [(match, row[1]) for match, row in zip(found, rows, strict=True) if match and match.ended]
             if results:

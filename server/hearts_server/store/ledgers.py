@@ -1,6 +1,6 @@
 """Each owner's matches: the open ones, and the ended ones in the order that they were entered.
 
-An owner is a player, an application or a tournament. A ledger is in its owner's partition and not its matches', so
+An owner is a player or an application. A ledger is in its owner's partition and not its matches', so
 entering a match is idempotent and the match keeps a deadline until that is done. Every entry has a position, higher
 than all before it: whoever reads on from their last position misses nothing.
 """

@@ -151,7 +151,7 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
     ERROR_REASON_EXPERT_BUSY: _ErrorReason.ValueType  # 63
     """UNAVAILABLE: No expert is free to think. Repeat shortly."""
     ERROR_REASON_DAMAGED_DATA: _ErrorReason.ValueType  # 64
-    """DATA_LOSS: A stored value cannot be read, and has been left alone."""
+    """FAILED_PRECONDITION: A stored value cannot be read, and has been left alone."""
     ERROR_REASON_INTERNAL: _ErrorReason.ValueType  # 65
     """INTERNAL: A fault in the server. The log has it under the request id."""
     ERROR_REASON_KEY_NOT_FOUND: _ErrorReason.ValueType  # 66
@@ -292,7 +292,7 @@ ERROR_REASON_SHUTTING_DOWN: ErrorReason.ValueType  # 62
 ERROR_REASON_EXPERT_BUSY: ErrorReason.ValueType  # 63
 """UNAVAILABLE: No expert is free to think. Repeat shortly."""
 ERROR_REASON_DAMAGED_DATA: ErrorReason.ValueType  # 64
-"""DATA_LOSS: A stored value cannot be read, and has been left alone."""
+"""FAILED_PRECONDITION: A stored value cannot be read, and has been left alone."""
 ERROR_REASON_INTERNAL: ErrorReason.ValueType  # 65
 """INTERNAL: A fault in the server. The log has it under the request id."""
 ERROR_REASON_KEY_NOT_FOUND: ErrorReason.ValueType  # 66

@@ -132,7 +132,7 @@ class _FaultCauseEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_FaultCause
     FAULT_CAUSE_ILLEGAL_MOVE: _FaultCause.ValueType  # 2
     """It sent a move that is not allowed."""
     FAULT_CAUSE_ABSENT: _FaultCause.ValueType  # 3
-    """It was not connected, and was no longer waited for."""
+    """Its time had run out again and again, so it was not waited for."""
 
 class FaultCause(_FaultCause, metaclass=_FaultCauseEnumTypeWrapper):
     """Why a move had to be made for an entrant."""
@@ -144,7 +144,7 @@ FAULT_CAUSE_TIMEOUT: FaultCause.ValueType  # 1
 FAULT_CAUSE_ILLEGAL_MOVE: FaultCause.ValueType  # 2
 """It sent a move that is not allowed."""
 FAULT_CAUSE_ABSENT: FaultCause.ValueType  # 3
-"""It was not connected, and was no longer waited for."""
+"""Its time had run out again and again, so it was not waited for."""
 Global___FaultCause: _TypeAlias = FaultCause  # noqa: Y015
 
 @_typing.final

@@ -41,6 +41,13 @@ def read_body(body: bytes, message: Any) -> None:
     _fill(message, value, "")
 
 
+def read_fields(fields: dict[str, str], message: Any) -> None:
+    """Fill a message from the fields of a path, which override the same in the body or the query."""
+    known = _fields(message.DESCRIPTOR)
+    for name, text in fields.items():
+        setattr(message, name, _scalar(known[name], text, name))
+
+
 def read_query(query: bytes, message: Any) -> None:
     try:
         pairs = parse_qsl(query.decode(), keep_blank_values=True, errors="strict", max_num_fields=100)

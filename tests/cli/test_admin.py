@@ -1,0 +1,80 @@
+import json
+
+import pytest
+from click.testing import CliRunner
+
+from hearts_server.cli.main import main
+from tests.harness.processes import OPERATOR_KEY, Replica
+from tests.harness.rest import Rest, guest, refusal, user
+
+
+@pytest.fixture(scope="module")
+def server(redis):
+    with Replica(redis.url, "--key-prefix", "admin") as replica:
+        yield replica
+
+
+@pytest.fixture
+def admin(server):
+    def run(*arguments, key=OPERATOR_KEY, fails=False):
+        env = {"HEARTS_SERVER": server.grpc, "HEARTS_OPERATOR_KEY": key}
+        result = CliRunner().invoke(main, ["admin", *arguments], env=env, catch_exceptions=False)
+        assert (result.exit_code != 0) == fails, result.output
+        return result.stderr if fails else result.stdout.strip()
+
+    return run
+
+
+def test_an_operator_finds_a_match_and_ends_it(admin, server):
+    player = guest(server, "[bold]Eve[/]")
+    match = player.create(bots=["random"] * 3, labels={"table": "7"})
+    (row,) = [line for line in admin("matches", "--open").splitlines() if match["id"] in line]
+    assert "passing" in row
+    assert "[bold]Eve[/], random" in row
+    shown = json.loads(admin("match", match["id"]))
+    assert (shown["creatorId"], shown["match"]["labels"], shown["match"]["view"]["cards"]) == (
+        player.id,
+        {"table": "7"},
+        [],
+    )
+    admin("end-match", match["id"])
+    assert player.match(match)["endCause"] == "END_CAUSE_CANCELLED"
+    assert match["id"] not in admin("matches", "--open")
+    assert admin("overdue") == "None."
+
+
+def test_an_operator_renames_bans_unbans_and_erases_a_player(admin, server):
+    player = guest(server, "Rude name")
+    match = player.create()
+    assert json.loads(admin("players", "--name", "rude", "--json"))["player"]["id"] == player.id
+    admin("rename", player.id, "Polite")
+    assert player.match(match)["seats"][0]["player"]["name"] == "Polite"
+    assert json.loads(admin("player", player.id))["openMatchIds"] == [match["id"]]
+    admin("ban", player.id)
+    assert refusal(player.create).reason == "PLAYER_BANNED"
+    admin("unban", player.id)
+    assert player.create()
+    admin("erase", player.id, "--yes")
+    assert player.id in admin("player", player.id, fails=True)
+
+
+def test_an_operator_issues_and_revokes_keys_and_closes_sign_up(admin, server):
+    id = admin("create-application", "Card Club")
+    app = Rest(server, admin("issue-key", id))
+    assert admin("sign-up", "closed") == admin("sign-up") == "Sign-up is closed."
+    assert user(app, "1").token
+    admin("sign-up", "open")
+    (key,) = json.loads(admin("applications", "--json"))["keys"]
+    admin("revoke-key", id, key["id"])
+    assert refusal(user, app, "1").reason == "TOKEN_INVALID"
+
+
+def test_an_operator_sees_every_tournament(admin, server):
+    settings = {"name": "Autumn cup", "format": "TOURNAMENT_FORMAT_GAUNTLET"}
+    id = guest(server).post("/v1/tournaments", settings=settings)["tournament"]["id"]
+    assert "Autumn cup" in admin("tournaments")
+    assert json.loads(admin("tournament", id))["id"] == id
+
+
+def test_a_wrong_key_is_refused(admin):
+    assert "unknown" in admin("matches", key="not-the-operators-key", fails=True)

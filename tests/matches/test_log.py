@@ -1,0 +1,79 @@
+import random
+
+from hearts_server.errors import Reason
+from hearts_server.matches import seating, talk
+from hearts_server.matches.events import HandDealt, MatchEnded, events_after
+from hearts_server.matches.log import read_match, renamed
+from hearts_server.matches.match import Phase
+from hearts_server.matches.record import finished_hands
+from hearts_server.rules.house import Moon, Rules
+from tests.harness.positions import deal, played, reason, started
+
+
+def eventful_match(seed):
+    match = played(started(), 70, seed)
+    match = talk.say(seating.leave(match, "east", match.time + 5), "west", 3, match.time + 9)
+    match = played(seating.join(match, "east", "East", None, "", match.time + 70_000), seed=seed)
+    return talk.offer_rematch(match, "north", "m2", match.time + 1)
+
+
+def test_a_stored_match_reads_back_as_it_was_from_any_earlier_copy():
+    for seed in range(5):
+        match = eventful_match(seed)
+        assert read_match(match.log) == match
+        assert read_match(match.log, played(started(), 30, seed)) == match
+        assert read_match(match.log, played(started(), 30, seed + 1)) == match
+
+
+def test_a_match_ends_after_the_hand_in_which_someone_reaches_a_hundred():
+    for seed in range(10):
+        match = played(started(), seed=seed)
+        before = [score - points for score, points in zip(match.scores, match.results[-1].points, strict=True)]
+        assert max(before) < 100 <= max(match.scores)
+        assert match.phase is Phase.FINISHED
+        assert len(match.log) < 3_500
+
+
+def test_a_tie_that_is_played_out_ends_with_one_winner():
+    rules, longer = Rules(target_score=1, play_out_ties=True, moon=Moon.SUBTRACT_FROM_SHOOTER), 0
+    for seed in range(40):
+        match = played(started(rules=rules), seed=seed)
+        assert len(match.winners) == 1
+        longer += match.hand_number > 1
+    assert longer
+
+
+def test_a_match_of_fixed_deals_ends_when_they_run_out():
+    match = played(started(deals=(deal(), deal(north="AS"))))
+    assert [hand.deal for hand in finished_hands(match)] == [deal(), deal(north="AS")]
+    assert match.phase is Phase.FINISHED
+
+
+def test_events_have_no_gaps_and_resume_exactly_from_any_cursor():
+    match = eventful_match(0)
+    events = events_after(match, "south", "")
+    assert [event.sequence for event in events] == list(range(1, match.sequence + 1))
+    assert events[-1].cursor == match.cursor
+    assert [event.cursor for event in events_after(match, "", "")] == [event.cursor for event in events]
+    assert sum(isinstance(event.what, HandDealt) for event in events) == match.hand_number
+    assert isinstance(events[-2].what, MatchEnded)
+    for index in random.Random(0).sample(range(len(events)), 25):
+        assert events_after(match, "south", events[index].cursor) == events[index + 1 :]
+
+
+def test_a_cursor_from_a_history_that_was_lost_is_told_so():
+    common = played(started(), 20)
+    lost, kept = played(common, 5, seed=1), played(common, 9, seed=2)
+    assert reason(events_after, kept, "", lost.cursor, lost) is Reason.HISTORY_CHANGED
+    assert reason(events_after, common, "", lost.cursor) is Reason.HISTORY_CHANGED
+    assert reason(events_after, kept, "", common.cursor) is None
+    assert reason(events_after, kept, "", "rubbish") is Reason.INVALID_CURSOR
+
+
+def test_renaming_leaves_no_trace_of_the_name_and_changes_nothing_else():
+    match = eventful_match(1)
+    erased = renamed(match, "east", "")
+    assert b"East" in match.log
+    assert b"East" not in erased.log
+    assert (erased.cursor, finished_hands(erased)) == (match.cursor, finished_hands(match))
+    assert renamed(erased, "east", "") is erased

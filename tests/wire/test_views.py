@@ -1,0 +1,62 @@
+import random
+
+from hearts.v1 import view_pb2
+from hearts_server.matches.match import SPECTATOR, Phase
+from hearts_server.matches.moves import make_move
+from hearts_server.matches.view import view_of
+from hearts_server.rules.cards import NAMES, names_of
+from hearts_server.rules.house import Rules
+from hearts_server.wire.views import view_message
+from tests.harness.positions import random_move, started, waiting
+
+
+def plainly(view):
+    """The view's message, built field by field."""
+
+    def trick(taken):
+        return {"leader": taken.leader, "cards": [NAMES[card] for card in taken.cards], "winner": taken.winner}
+
+    message = view_pb2.View(
+        sequence=view.sequence,
+        cursor=view.cursor,
+        phase=view.phase,
+        scores=view.scores,
+        results=[{"points": result.points, "moon_shooter": result.moon_shooter} for result in view.results],
+        last_trick=view.last_trick and trick(view.last_trick),
+        to_act=view.to_act,
+        winners=view.winners,
+        seat=None if view.seat == SPECTATOR else view.seat,
+        turn=view.turn,
+        points=view.hand.points if view.hand else [0] * 4,
+        trick={},
+    )
+    if view.time_left is not None:
+        message.time_left.FromMilliseconds(view.time_left)
+    if hand := view.hand:
+        rest = view_pb2.View(
+            hand_number=hand.hand_number,
+            pass_direction=hand.direction,
+            hearts_broken=hand.hearts_broken,
+            tricks=map(trick, hand.tricks),
+            trick={
+                "cards": [NAMES[c] for c in hand.trick],
+                "leader": hand.leader if view.phase is Phase.PLAYING else None,
+            },
+            cards=names_of(hand.cards),
+            passed=names_of(hand.passed),
+            received=names_of(hand.received),
+            legal_cards=names_of(hand.legal if view.to_move else 0),
+        )
+        message.MergeFrom(rest)
+    return message
+
+
+def test_a_view_joined_from_fragments_is_the_view_built_plainly():
+    rng, match = random.Random(0), started(rules=Rules(jack_of_diamonds=True, hand_limit=5), turn_timeout=2_000)
+    matches = [waiting(), match]
+    while not match.ended:
+        matches.append(match := make_move(match, *random_move(match, rng), match.time + 11))
+    for match in matches:
+        for seat in range(5):
+            view = view_of(match, seat, match.time + rng.randrange(2_500))
+            assert view_message(view) == plainly(view)
