@@ -74,9 +74,17 @@ def test_a_slow_start_is_no_fault_but_a_slow_move_is_and_the_next_turn_is_its_ow
     [turn] = turns_of(ada)
     time.sleep(1.5)
     assert answer(ada, turn).turn == 2
-    eventually(lambda: ada.get_match(match_id=turn.match_id).match.view.turn > 2)
-    assert not ada.get_match(match_id=turn.match_id).match.seats[0].bot
+    match = eventually(lambda: (seen := ada.get_match(match_id=turn.match_id).match).view.turn > 2 and seen)
+    assert match.view.legal_cards or match.view.turn > 4
     hall.play(ada)
     assert hall.rows_at_end()["Ada"].points_per_hand.value == 26
     first = hall.faults(ada)[0]
     assert (first.turn, first.cause) == (2, proto.FAULT_CAUSE_TIMEOUT)
+
+
+def test_a_bot_that_is_connected_but_hangs_is_not_waited_for_in_a_hand_that_it_has_lost(hall):
+    [hung] = hall.entered(["Hung"], deals=2, turn_timeout={"nanos": 300_000_000}, start_allowance={})
+    hung.list_turns()
+    assert hall.run()["Hung"].points_per_hand.value == 26
+    causes = [fault.cause for fault in hall.faults()]
+    assert causes[:3] == [proto.FAULT_CAUSE_TIMEOUT] * 3 and proto.FAULT_CAUSE_ABSENT in causes

@@ -16,7 +16,7 @@ from hearts_server.logs import log
 from hearts_server.matches.match import Match
 from hearts_server.services.services import Services
 from hearts_server.tournaments import progress
-from hearts_server.tournaments.archive import Archive
+from hearts_server.tournaments.archive import PAGE, Archive
 from hearts_server.tournaments.register import Register
 from hearts_server.tournaments.scoring import outcome_of
 from hearts_server.tournaments.tables import match_id, put_right, seats_of, setup_of, silent_entrants
@@ -127,7 +127,8 @@ class Director:
         rest: Tournament | None
         if tournament.recent:
             rest = replace(tournament, recent=())
-            await self._archive.drop_page(tournament, last + 1)  # in case they were being sealed
+            for more in range(len(tournament.recent) // PAGE):  # in case they were being sealed
+                await self._archive.drop_page(tournament, tournament.pages + more)
         elif tournament.pages:
             rest = replace(tournament, pages=last)
             await self._archive.drop_page(tournament, last)

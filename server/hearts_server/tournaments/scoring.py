@@ -44,7 +44,7 @@ def faults_in(match: Match) -> list[Fault]:
         elif entry.mover is Mover.TIMEOUT:
             cause, reason, message = Cause.TIMEOUT, "", f"No move came in {(after.time - before.opened) / 1000:.2f} s."
         else:
-            cause, reason, message = Cause.ABSENT, "", "Not connected, and no longer waited for."
+            cause, reason, message = Cause.ABSENT, "", "Its time had run out again and again, so it was not waited for."
         faults.append(Fault(seat, before.hand_number, before.turn_of(seat), cause, reason, message, after.time))
     return faults
 

@@ -142,8 +142,16 @@ class Tournaments:
         return await self._change(id, checked)
 
     async def _change(self, id: str, command: Command) -> Tournament:
-        tournament = await self._archive.change(id, command)
-        if tournament.is_dealing or tournament.in_play:
+        has_changed = False
+
+        def noted(before: Tournament, now: int) -> Tournament:
+            nonlocal has_changed
+            after = command(before, now)
+            has_changed = after is not before
+            return after
+
+        tournament = await self._archive.change(id, noted)
+        if has_changed and (tournament.started or tournament.practice):
             self._director.check_soon(id)
         return tournament
 

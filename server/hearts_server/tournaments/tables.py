@@ -14,7 +14,7 @@ from hearts_server.services import ids
 from hearts_server.tournaments.keys import derived, readable
 from hearts_server.tournaments.tournament import OPPONENT, Fixture, Tournament
 
-# A player who is not connected is waited for until their time has run out this often in a row.
+# A player is waited for until their time has run out this often in a row.
 PATIENCE = 3
 
 
@@ -74,11 +74,11 @@ def put_right(tournament: Tournament, fixture: Fixture, match: Match, now: int) 
         return match
     if is_called_off(tournament, fixture):
         return abandon(match, EndCause.CANCELLED, now)
-    for number, entrant in enumerate(fixture.entrants):
+    for number in SEATS:
         seat, wanted = match.table.seats[number], _own_seat(tournament, fixture, number)
         if seat.player == wanted.player and wanted.player:
-            is_gone = tournament.entrant(entrant).away and (seat.bot or match.table.timeouts[number] >= PATIENCE)
-            wanted = replace(seat, bot=STAND_IN if is_gone else "")
+            is_awaited = _is_awaited(tournament, fixture, match, number)
+            wanted = replace(seat, bot="" if is_awaited else STAND_IN)
         if wanted != seat:
             match = append(match, Seated(number, wanted), now)
     return match
@@ -88,6 +88,14 @@ def silent_entrants(match: Match, fixture: Fixture) -> list[int]:
     """Those whose time has run out again and again."""
     timeouts = zip(fixture.entrants, match.table.timeouts, strict=True)
     return [entrant for entrant, count in timeouts if count >= PATIENCE and entrant != OPPONENT]
+
+
+def _is_awaited(tournament: Tournament, fixture: Fixture, match: Match, seat: int) -> bool:
+    """A player who is connected is skipped only in a match that is lost anyway, and only until the next check."""
+    timeouts = match.table.timeouts[seat]
+    if tournament.entrant(fixture.entrants[seat]).away:
+        return timeouts < PATIENCE and not match.table.seats[seat].bot
+    return timeouts < PATIENCE or (not fixture.deal and timeouts <= tournament.settings.fault_limit)
 
 
 def _own_seat(tournament: Tournament, fixture: Fixture, seat: int) -> Seat:

@@ -38,16 +38,15 @@ def on_tournament(action: Callable[..., None]) -> Callable[..., None]:
     @wraps(action)
     def run(client: Client, tournament: str, **options: Any) -> None:
         from hearts._commands.identity import bot_token_files
-        from hearts._commands.keepsakes import read_token
 
         named = tournament.strip().rstrip("/").rpartition("/")[2]
         if named.upper().startswith("T-"):
             tournament_id = _id_in(named)
             with bot_token_files(client, "", named) as files:
-                client.token = client.token or next(filter(None, map(read_token, files)), None)
+                client.token = client.token or _saved_token(files)
         else:
             tournament_id = named
-            client.token = client.token or next(filter(None, map(read_token, _files_for(client, named))), None)
+            client.token = client.token or _saved_token(_files_for(client, named))
         if not tournament_id:
             raise click.UsageError("TOURNAMENT is empty; give an id, a link or an invite.")
         action(client, tournament_id, **options)
@@ -63,10 +62,16 @@ def sign_in_as_organiser(client: Client) -> None:
 
 
 def remember_organiser(client: Client, tournament_id: str) -> None:
-    from hearts._commands.keepsakes import write_token
+    from hearts._commands.keepsakes import add_token
 
     for path in _files_for(client, tournament_id):
-        write_token(path, client.token or "")
+        add_token(path, client.token or "")
+
+
+def _saved_token(files: list[Path]) -> str | None:
+    from hearts._commands.keepsakes import read_tokens
+
+    return next((token for file in files for token in read_tokens(file)), None)
 
 
 def _files_for(client: Client, tournament_id: str) -> list[Path]:

@@ -1,0 +1,78 @@
+import csv
+import io
+import json
+import re
+import shutil
+import signal
+
+import pytest
+
+from tests.harness.processes import ROOT
+from tests.sdk.user import User
+
+
+@pytest.fixture
+def teacher(tmp_path, server):
+    with User(tmp_path, server.grpc) as user:
+        yield user
+
+
+def shown(language, word=""):
+    blocks = re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs/tournaments.md").read_text(), re.DOTALL)
+    [block] = [block for block in blocks if word in block]
+    return block
+
+
+def test_the_manuals_tournament_runs_as_it_is_written(teacher, server):
+    def type_in(word):
+        return teacher.run("-ec", shown("sh", word), program=shutil.which("sh"))
+
+    (teacher.folder / "class.csv").write_text(shown("csv"), "utf-8")
+    (teacher.folder / "mybot.py").write_text(
+        "def choose(view):\n    return view.cards[: 3 if view.phase == 2 else 1]\n"
+    )
+    teacher.env["ID"] = re.search(r"Autumn cup \((\w+)\)", type_in("invites.csv"))[1]
+    ada, bjorn, baseline = csv.DictReader(io.StringIO((teacher.folder / "invites.csv").read_text("utf-8")))
+    assert (ada["email"], bjorn["name"], baseline["status"]) == ("ada@example.org", "Bjørn", "built in")
+    bot = teacher.start(*shown("sh", "hearts bot").replace("$INVITE", ada["invite"]).split()[1:])
+    bot.says("Entered")
+
+    printed = type_in("practice")
+    assert "counts for nothing" in printed and "Not entered, and can still enter: Bjørn." in printed
+    assert re.search(r"1 +heuristic .* 40 .*, clear\n2 +Ada ", printed) and "Exported 80 of 80 matches." in printed
+    assert bot.wait(120) == 0
+    matches = map(json.loads, (teacher.folder / "cup.jsonl").read_text().splitlines())
+    assert [len(match["record"]["hands"][0]["plays"]) for match in matches] == [52] * 80
+    own = teacher.run("tournament", "faults", ada["invite"], "--server", server.http)
+    assert re.match(r"Ada: match \w+, hand 1, turn \d+: illegal move\. \w+", own)
+
+    (teacher.folder / "cup.toml").write_text(shown("toml"))
+    assert "league, 8 matches each, open" in type_in("cup.toml")
+
+
+def test_an_organiser_manages_entrants_by_name_and_names_stay_text(teacher, server):
+    def tournament(*words, **options):
+        return teacher.run("tournament", *words, **options)
+
+    made = json.loads(tournament("create", "--entrants", "=1+1,[red]Bo", "--move-limit", "1h", "--json"))
+    link = made["url"]
+    assert "No entrant is called 'Cy'" in tournament("remove", link, "Cy", status=1)
+    assert "Entered as =1+1" in tournament(
+        "enter", tournament("reinvite", link, "=1+1", "--server", server.http).strip()
+    )
+    assert "[red]Bo" in tournament("start", link)
+    follower = teacher.start("tournament", "standings", link, "--follow")
+    follower.says("running")
+    follower.send_signal(signal.SIGINT)
+    assert follower.wait(60) == 130 and re.search(r"Rank +Entrant.*\n- +=1\+1", follower.printed())
+    assert '''"1","'=1+1"''' in tournament("standings", link, "--csv")
+    assert "cancel it before" in tournament("delete", link, "--yes", status=1)
+    assert "cancelled" in tournament("cancel", link)
+    assert "deleted" in tournament("delete", link, typed="y\n")
+    assert tournament("list") == "No tournaments.\n"
+
+
+def test_a_wrong_flag_is_refused_by_name_before_any_server_is_asked(teacher):
+    assert "--move-limit takes seconds" in teacher.run("tournament", "create", "--move-limit", "soon", status=2)
+    assert "none.csv: it cannot be read" in teacher.run("tournament", "create", "--roster", "none.csv", status=2)
+    assert not teacher.state.exists()
