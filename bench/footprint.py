@@ -20,14 +20,16 @@ IDLE_SECONDS = 10
 
 
 def redis_bytes(name: str, plan: Plan, results: Results) -> None:
-    """Every key in Redis, shared out among the matches. Each has four players of its own, who are counted too."""
+    """What matches add to all the keys in Redis. Each has four players of its own, who have played before."""
     tables = plan.scaled(50)
     with replica("stream-each") as host, seated(host.bots) as seats:
-        empty = _stored_bytes(host)
+        measure(host, seats, Play(), Create(tables, hand_limit=1))
+        before = _stored_bytes(host)
+        results.figures["player-bytes"] = before / (4 * tables)
         measure(host, seats, Play(last_turn=turns_in(HANDS) - 1), Create(tables, HANDS, HIGHEST_TARGET))
-        results.figures["playing-bytes"] = (_stored_bytes(host) - empty) / tables
+        results.figures["playing-bytes"] = (_stored_bytes(host) - before) / tables
         measure(host, seats, Play())
-        results.figures["finished-bytes"] = (_stored_bytes(host) - empty) / tables
+        results.figures["finished-bytes"] = (_stored_bytes(host) - before) / tables
 
 
 def _stored_bytes(host: Replica) -> int:

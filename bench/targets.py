@@ -33,6 +33,7 @@ TARGETS = [
     Target("Late in a long match to early (no growth, give or take a tenth)", _ratio("late", "early"), "×", 1.1),
     Target("Redis for a match in play", _figure("playing-bytes", 1e-3), " KB", 16),
     Target("Redis for a finished match", _figure("finished-bytes", 1e-3), " KB", 4),
+    Target("Redis for a connected player, with their share of a one-hand match", _figure("player-bytes", 1e-3), " KB"),
     Target("Replica memory for each of 5,000 idle watchers, SSE", _figure("watchers-sse", 1e-3), " KB", 50),
     Target("Replica memory for each of 5,000 idle watchers, gRPC", _figure("watchers-grpc", 1e-3), " KB", 50),
     Target("CPU of an idle replica", _figure("idle", 100), "% of a core", 2),

@@ -26,8 +26,10 @@ from hearts_server.matches.entries import (
     encode_setup,
 )
 from hearts_server.matches.match import EndCause, Match, Mover, Phase, Setup, Table
-from hearts_server.rules.deal import deal_key, shuffled
-from hearts_server.rules.hand import Hand, after_pass, after_play, new_hand
+from hearts_server.rules.cards import DECK
+from hearts_server.rules.deal import Deal, deal_key, shuffled
+from hearts_server.rules.hand import SEATS, Hand, after_pass, after_play, new_hand
+from hearts_server.rules.legal import legal_cards
 from hearts_server.rules.scoring import is_match_over, result_of
 
 
@@ -42,10 +44,14 @@ def append(match: Match, entry: Entry, now: int) -> Match:
 
 
 def read_match(log: bytes, earlier: Match | None = None) -> Match:
-    """The match that a log describes. Given an earlier state of the same history, reads only what is new."""
+    """The match that a log describes. Given an earlier state of the same history, reads only what is new.
+
+    Raises ValueError, or whatever decoding does, if no match could have written it.
+    """
     match = earlier if earlier and log.startswith(earlier.log) else _beginning(log)
-    for _, _, match in steps(log, match):  # noqa: B007, B020
-        pass
+    for before, entry, match in steps(log, match):  # noqa: B007, B020
+        if not _is_possible(before, entry):
+            raise ValueError("an entry is impossible")
     return match
 
 
@@ -69,7 +75,24 @@ def renamed(match: Match, player: str, name: str) -> Match:
 
 def _beginning(log: bytes) -> Match:
     setup, end = decode_setup(log)
+    if len(setup.seeds) != 4 or not all(map(_is_deal, setup.deals)):
+        raise ValueError("the set-up is impossible")
     return _opening(setup, log[:end])
+
+
+def _is_deal(deal: Deal) -> bool:
+    return [cards.bit_count() for cards in deal] == [13] * 4 and deal[0] | deal[1] | deal[2] | deal[3] == DECK
+
+
+def _is_possible(before: Match, entry: Entry) -> bool:
+    if isinstance(entry, Played):
+        hand = _hand_of(before)
+        return not hand.passing and bool(legal_cards(hand, hand.to_act[0], before.setup.rules) >> entry.card & 1)
+    if isinstance(entry, Passed):
+        hand = _hand_of(before)
+        held = legal_cards(hand, entry.seat, before.setup.rules)
+        return hand.passing and entry.cards.bit_count() == 3 and not entry.cards & ~held
+    return getattr(entry, "seat", 0) in SEATS
 
 
 def _opening(setup: Setup, log: bytes) -> Match:

@@ -1,10 +1,9 @@
 """One player's open matches, kept current for as long as a call needs them."""
 
+import asyncio
 from collections.abc import Callable
-from functools import partial
 
-from hearts_server.errors import Reason, Refusal
-from hearts_server.matches.match import Match
+from hearts_server.matches.match import SPECTATOR, Match, Table
 from hearts_server.services.matches import Matches
 from hearts_server.store.ledgers import Ledgers, Shelf
 
@@ -12,9 +11,10 @@ _PAGE = 1_000
 
 
 class Agenda:
-    """Calls `on_match` with each match as it is first read and after every change, and `wake` to ask for `catch_up`.
+    """Calls `on_match` with a match and the player's seat in it, and `wake` to ask for `catch_up`.
 
-    A match that has ended is reported once and then dropped.
+    A match is reported when it is first read, when its table changes, and after every change that finds or leaves that
+    seat to act. One that has ended is reported once and then dropped.
     """
 
     def __init__(
@@ -22,11 +22,11 @@ class Agenda:
         player: str,
         matches: Matches,
         ledgers: Ledgers,
-        on_match: Callable[[Match], None],
+        on_match: Callable[[Match, int], None],
         wake: Callable[[], None],
     ) -> None:
         self.is_behind = True
-        self._player, self._documents, self._ledgers = player, matches.documents, ledgers
+        self._player, self._matches, self._ledgers = player, matches, ledgers
         self._on_match, self._wake = on_match, wake
         self._position = 0
         self._stops: dict[str, Callable[[], None]] = {}
@@ -36,22 +36,28 @@ class Agenda:
         """Take in the matches that the player has joined since the last call."""
         if self._stop_ledger is None:
             self._stop_ledger = await self._ledgers.follow(self._player, self._fall_behind)
-        self.is_behind = False
+        self.is_behind, documents = False, self._matches.documents
         while True:
             rows = await self._ledgers.page(self._player, Shelf.OPEN, self._position, _PAGE)
-            new = [id for id, _ in rows if id not in self._stops]
-            for id in new:
-                self._stops[id] = self._documents.follow(id, partial(self._changed, id))
-            for id, outcome in zip(new, await self._documents.try_many(new), strict=True):
-                if isinstance(outcome, Refusal) and outcome.reason is Reason.DAMAGED_DATA:
-                    continue  # one broken match must not keep the player from the others
-                if isinstance(outcome, Exception):
-                    raise outcome
-                if id in self._stops:
-                    self._changed(id, self._documents.latest(id))
+            new = {id: self._listener(id) for id, _ in rows if id not in self._stops}
+            for id, listener in new.items():
+                self._stops[id] = documents.follow(id, listener)
+            for id, found in zip(new, await self._matches.find_many(new), strict=True):
+                if found and id in self._stops:
+                    new[id](documents.latest(id))
             self._position = rows[-1][1] if rows else self._position
             if len(rows) < _PAGE:
                 return
+
+    async def confirm(self) -> list[str]:
+        """Catch up, and check every match against Redis. Returns the ids of those that are gone or damaged."""
+        known = list(self._stops)
+        found, failure = await asyncio.gather(self._matches.find_many(known), self.catch_up(), return_exceptions=True)
+        if isinstance(found, BaseException):
+            raise found
+        if failure:
+            raise failure
+        return [id for id, match in zip(known, found, strict=True) if match is None]
 
     def close(self) -> None:
         for stop in filter(None, (*self._stops.values(), self._stop_ledger)):
@@ -62,8 +68,21 @@ class Agenda:
         self.is_behind = True
         self._wake()
 
-    def _changed(self, id: str, match: Match | None) -> None:
-        if match is not None:
-            self._on_match(match)
+    def _listener(self, id: str) -> Callable[[Match | None], None]:
+        table: Table | None = None
+        seat, was_to_act = SPECTATOR, False
+
+        def changed(match: Match | None) -> None:
+            nonlocal table, seat, was_to_act
+            if match is None:
+                return
+            if match.table is not table:
+                table, seat = match.table, match.seat_of(self._player)
+            elif not was_to_act and seat not in match.to_act:
+                return
+            was_to_act = seat in match.to_act
+            self._on_match(match, seat)
             if match.ended and id in self._stops:
                 self._stops.pop(id)()
+
+        return changed

@@ -49,7 +49,7 @@ class Play:
         self._stream, self._player = stream, stream.caller.id
         self._documents, self._presence = matches.documents, presence
         self._agenda = Agenda(self._player, matches, ledgers, self._on_match, stream.wake)
-        self._news: dict[str, Match] = {}
+        self._news: dict[str, tuple[Match, int]] = {}
         self._told: dict[str, _Told] = {}
         self._refusals: list[RefusedMove] = []
         self._unanswered = self._made = 0
@@ -127,10 +127,9 @@ class Play:
         )
         self._stream.wake()
 
-    def _on_match(self, match: Match) -> None:
-        seat = match.seat_of(self._player)
+    def _on_match(self, match: Match, seat: int) -> None:
         if seat != SPECTATOR and (seat in match.to_act or match.ended or match.table.seats[seat].bot):
-            self._news[match.setup.id] = match
+            self._news[match.setup.id] = match, seat
             self._stream.wake()
         else:
             self._news.pop(match.setup.id, None)
@@ -148,13 +147,12 @@ class Play:
         if len(news) > _MOST_IN_A_MESSAGE:
             self._news = dict(news[_MOST_IN_A_MESSAGE:])
             self._stream.wake()
-        for id, match in news[:_MOST_IN_A_MESSAGE]:
+        for id, (match, seat) in news[:_MOST_IN_A_MESSAGE]:
             if match.ended:
                 self._told.pop(id, None)
                 parts.append(PlayResponse(results=[match_result_message(match, self._player)]).SerializeToString())
                 continue
             told = self._told.get(id) or self._told.setdefault(id, _Told(match))
-            seat = match.seat_of(self._player)
             occupant = match.table.seats[seat]
             turn, opened = (-1, 0) if occupant.bot else (match.turn_of(seat), match.opened)
             if told.turn == turn and told.opened == opened:

@@ -45,37 +45,20 @@ class _Poll:
     def __init__(self, player: str, matches: Matches, ledgers: Ledgers) -> None:
         self.waiting: dict[str, Match] = {}
         self.stream: Stream | None = None
+        self.is_complete = True
         self.agenda = Agenda(player, matches, ledgers, self._on_match, self._wake)
-        self._player, self._documents = player, matches.documents
-        self._open: set[str] = set()
 
     async def confirm(self) -> None:
-        """Check the player's list of matches, and every one of them, against Redis."""
-        known = list(self._open)
-        outcomes, failure = await asyncio.gather(
-            self._documents.try_many(known), self.agenda.catch_up(), return_exceptions=True
-        )
-        if isinstance(outcomes, BaseException):
-            raise outcomes
-        if failure:
-            raise failure
-        for id, outcome in zip(known, outcomes, strict=True):
-            if outcome is None or (isinstance(outcome, Refusal) and outcome.reason is Reason.DAMAGED_DATA):
-                self.waiting.pop(id, None)  # one broken match must not keep the player from the others
-            elif isinstance(outcome, BaseException):
-                raise outcome
+        for id in await self.agenda.confirm():
+            self.waiting.pop(id, None)
+            self.is_complete = False  # a match that is put back as it was tells no listener
 
-    def _on_match(self, match: Match) -> None:
-        id = match.setup.id
-        if match.ended:
-            self._open.discard(id)
-        else:
-            self._open.add(id)
-        if is_to_move(match, match.seat_of(self._player)):
-            self.waiting[id] = match
+    def _on_match(self, match: Match, seat: int) -> None:
+        if is_to_move(match, seat):
+            self.waiting[match.setup.id] = match
             self._wake()
         else:
-            self.waiting.pop(id, None)
+            self.waiting.pop(match.setup.id, None)
 
     def _wake(self) -> None:
         if self.stream:
@@ -110,11 +93,17 @@ class Turns:
     def _polling(self, player: str) -> Iterator[_Poll]:
         """A busy bot calls again at once, so its matches stay followed for a moment after a call that went well."""
         poll = self._take(player) or _Poll(player, self._matches, self._ledgers)
+        is_kept = False
         try:
             yield poll
-        except BaseException:
-            poll.agenda.close()
-            raise
+            is_kept = poll.is_complete
+        finally:
+            if is_kept:
+                self._keep(player, poll)
+            else:
+                poll.agenda.close()
+
+    def _keep(self, player: str, poll: _Poll) -> None:
         poll.stream = None
         self._drop(player)
         self._between_calls[player] = poll, asyncio.get_running_loop().call_later(_KEPT_SECONDS, self._drop, player)

@@ -12,7 +12,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from hearts_server import metrics
 from hearts_server.api.dispatch import LARGEST_REQUEST, Dispatcher, too_large
-from hearts_server.api.rest.decode import read_body, read_query
+from hearts_server.api.rest.decode import read_body, read_fields, read_query
 from hearts_server.api.rest.encode import encoder_for
 from hearts_server.api.rest.pages import load_pages
 from hearts_server.api.rest.routes import Route, Routes
@@ -121,8 +121,7 @@ async def _request(
         read_query(scope["query_string"], request)
     if given.get(b"last-event-id") and "after" in request.DESCRIPTOR.fields_by_name:
         fields["after"] = given[b"last-event-id"].decode("latin-1")
-    for name, value in fields.items():
-        setattr(request, name, value)
+    read_fields(fields, request)
     return request
 
 
