@@ -7,6 +7,9 @@ from playwright.sync_api import expect, sync_playwright
 from tests.web.visitor import PATIENCE, Visitor
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-pings"]
+# Without these, every new profile loads the browser's own address bar pages and draws through an emulated GPU.
+UNUSED = "WebUIOmniboxPopup,WebUIOmniboxAimPopup,MediaRouter,OptimizationHints,Translate,PaintHolding,HttpsUpgrades"
+LIGHT = ["--disable-gpu", f"--disable-features={UNUSED}"]
 
 expect.set_options(timeout=PATIENCE)
 
@@ -16,7 +19,7 @@ expect.set_options(timeout=PATIENCE)
 def browser():
     program = os.environ.get("HEARTS_TEST_CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=QUIET)
+        yield playwright.chromium.launch(executable_path=program, args=QUIET + LIGHT)
 
 
 @pytest.fixture

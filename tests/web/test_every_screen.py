@@ -8,12 +8,12 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.harness.processes import ROOT, Replica
+from tests.web import tour
 from tests.web.guests import Guest
-from tests.web.tour import tour
 from tests.web.visitor import DESKTOP, SIDEWAYS, UPRIGHT
 
 # Controls that reach past the side of the window, or whose words do not fit in them.
-SPILLING = """() => [...document.querySelectorAll(".button, .hand .card, .plate, .paper, h1:not(.unseen)")]
+SPILLING = """() => [...document.querySelectorAll(".button, .card, .back, .open-hand, .plate, .paper, h1:not(.unseen)")]
   .filter(part => {
     const box = part.getBoundingClientRect();
     const tooNarrow = part.matches(".button") && part.scrollWidth > part.clientWidth + 1;
@@ -22,22 +22,32 @@ SPILLING = """() => [...document.querySelectorAll(".button, .hand .card, .plate,
   .map(part => part.outerHTML.slice(0, 120))"""
 
 
+@pytest.fixture(scope="module")
+def own_server():
+    """Its queue keeps people waiting, and its expert is quick."""
+    with Replica(None, "--quick-match-wait", "10m", "--expert-playouts", "2000") as replica:
+        yield replica
+
+
 @pytest.mark.timeout(600)
+@pytest.mark.parametrize("walk", [tour.finding_a_table, tour.playing, tour.afterwards])
 @pytest.mark.parametrize(("locale", "audited"), [("en-GB", DESKTOP), ("nb-NO", UPRIGHT)])
-def test_every_screen_fits_three_sizes_and_axe_finds_no_serious_problem(visit, locale, audited):
+def test_every_screen_fits_three_sizes_and_axe_finds_no_serious_problem(visit, own_server, walk, locale, audited):
     folder, problems = os.environ.get("HEARTS_TEST_SCREENSHOTS"), []
-    with Replica(None, "--quick-match-wait", "10m") as server:
-        me = Guest(server, "Ingrid")
-        visitor = visit(at=server, locale=locale, guest=me)
-        for screen in tour(visitor, me):
-            for width, height in (UPRIGHT, SIDEWAYS, DESKTOP):
-                visitor.page.set_viewport_size({"width": width, "height": height})
-                problems += [(screen, width, part) for part in visitor.page.evaluate(SPILLING)]
-                if folder:
-                    visitor.page.screenshot(path=f"{folder}/{screen}.{locale}.{width}.png")
-                if (width, height) == audited:
-                    problems += [(screen, *violation) for violation in serious_violations(visitor.page)]
-            assert "undefined" not in visitor("body").inner_text(), screen
+    me = Guest(own_server, "Ingrid")
+    visitor = visit(at=own_server, locale=locale, guest=me)
+    for screen, ready in walk(visitor, me):
+        expect(visitor(ready).first).to_be_visible()
+        for width, height in (UPRIGHT, SIDEWAYS, DESKTOP):
+            visitor.page.set_viewport_size({"width": width, "height": height})
+            problems += [(screen, width, part) for part in visitor.page.evaluate(SPILLING)]
+            if folder:
+                visitor.page.screenshot(path=f"{folder}/{screen}.{locale}.{width}.png")
+            if (width, height) == audited:
+                problems += [(screen, *violation) for violation in serious_violations(visitor.page)]
+        assert "undefined" not in visitor("body").inner_text(), screen
+        while visitor("dialog").count():
+            visitor.page.keyboard.press("Escape")
     assert problems == []
 
 

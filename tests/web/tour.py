@@ -1,4 +1,7 @@
-"""A walk through every screen, in any language."""
+"""Walks through every screen, in any language, as the guest `me`.
+
+Each yields a screen's name and a selector that shows when that screen is ready.
+"""
 
 from playwright.sync_api import expect
 
@@ -6,19 +9,10 @@ from tests.harness.processes import eventually
 from tests.web.guests import MIXED, MOON, NO_PASS, Guest, finish
 
 LONG_NAME = "Wilhelmine Walpurga von Wolkenstein-Wirr"
+SET_PACE = "async pace => { (await import('./js/options.js')).PACES.instant = pace; }"
 
 
-def tour(visitor, me):
-    """Yields each screen's name while the visitor, who is the guest `me`, has it open."""
-    for stage in (_finding_a_table, _playing, _afterwards):
-        for name, selector in stage(visitor, me):
-            expect(visitor(selector).first).to_be_visible()
-            yield name
-            while visitor("dialog").count():
-                visitor.page.keyboard.press("Escape")
-
-
-def _finding_a_table(visitor, me):
+def finding_a_table(visitor, me):
     yield "home", ".ways"
     visitor(".masthead .round").click()
     yield "options", "dialog"
@@ -39,7 +33,7 @@ def _finding_a_table(visitor, me):
     yield "queue", ".chairs"
 
 
-def _playing(visitor, me):
+def playing(visitor, me):
     friend = Guest(me.server, LONG_NAME)
     match = me.create(deals=[MIXED], bots=["heuristic", "heuristic"], turnTimeout="3000s")
     friend.join(match)
@@ -68,22 +62,25 @@ def _playing(visitor, me):
 
     moon = me.against_bots(deals=[MOON, MIXED], rules={"passCycle": NO_PASS})
     visitor.open(f"match/{moon['id']}")
-    visitor.play_until(".hand .legal:only-child")
-    visitor.page.evaluate("async () => { (await import('./js/options.js')).PACES.instant = 100; }")
+    while len(me.view(moon)["cards"]) > 1:
+        me.move(moon)
+    expect(visitor(".hand .legal:only-child")).to_be_visible()
+    visitor.page.evaluate(SET_PACE, 100)  # so that the moon stays up while it is looked at
     visitor.act()
     while not visitor(".night").count():
         visitor(".felt").dispatch_event("click")
     yield "moon", ".night"
-    visitor.page.evaluate("async () => { (await import('./js/options.js')).PACES.instant = 0; }")
+    visitor.page.evaluate(SET_PACE, 0)
     visitor(".night").click()
     yield "summary", ".summary"
 
 
-def _afterwards(visitor, me):
+def afterwards(visitor, me):
     match = me.against_bots(rules={"handLimit": 2})
     finish(match, [me])
     visitor.open(f"match/{match['id']}")
     yield "result", ".result"
+    eventually(lambda: me.request("GET", f"matches/{match['id']}/hands/2/review").is_success, 200)
     visitor(".onward button").nth(1).click()
     yield "review", ".review :is(ol, .good)"
     visitor(".onward button").nth(2).click()
@@ -93,6 +90,7 @@ def _afterwards(visitor, me):
     yield "replay", ".open-hand"
     visitor.open("profile")
     yield "profile", ".figures"
+    me.against_bots()
     visitor.open()
     yield "home-again", ".resume"
 

@@ -19,7 +19,7 @@ export function myName() {
 
 /** @param {string} name */
 export async function rename(name) {
-  if (!identity()) return signUp(name);
+  await ensurePlayer(name);
   if (name === myName()) return;
   const { player } = await post("v1/players/me:rename", { name });
   remember("player", { ...identity(), ...player });
@@ -34,9 +34,9 @@ async function signUp(name) {
 /** @type {Promise<void> | undefined} */
 let signingUp;
 
-async function ensurePlayer() {
+async function ensurePlayer(name = myName()) {
   if (identity()) return;
-  signingUp ??= signUp(myName()).finally(() => {
+  signingUp ??= signUp(name).finally(() => {
     signingUp = undefined;
   });
   await signingUp;

@@ -69,7 +69,7 @@ function way(symbol, title, note, ...controls) {
 /** Takes an invite code, or a whole invite link. */
 export function codeForm() {
   const typing = { autocomplete: "off", autocapitalize: "characters", spellcheck: "false", maxlength: 300 };
-  const input = h("input", { required: true, "aria-label": t.inviteCode, placeholder: t.inviteCode, ...typing });
+  const input = h("input", { required: true, "aria-label": t.inviteCode, placeholder: t.code, ...typing });
   const open = () => go("join", input.value.trim().replace(/^.*#\/join\//, ""));
   return form("inline", open, input, h("button", { class: "button" }, t.join));
 }

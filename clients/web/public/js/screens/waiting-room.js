@@ -47,13 +47,8 @@ export class WaitingRoom {
   constructor(match) {
     this.#match = match;
     const seats = section(t.atTheTable, this.#seats, this.#controls);
-    const side = h(
-      "div",
-      { class: "stack" },
-      !!match.inviteCode && invite(match),
-      section(t.houseRules, houseRules(match)),
-    );
-    this.element = page("", heading(t.waitingRoom), h("div", { class: "columns" }, side, seats));
+    const columns = h("div", { class: "columns" }, !!match.inviteCode && invite(match), seats);
+    this.element = page("", heading(t.waitingRoom), columns, section(t.houseRules, houseRules(match)));
     this.render();
   }
 

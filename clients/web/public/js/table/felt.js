@@ -1,13 +1,17 @@
 // The four seats and the trick between them. Shared by play, watching and replays.
 
-import { playerOf, SEATS } from "../game/cards.js";
+import { PASS_STEPS, playerOf, SEATS } from "../game/cards.js";
 import { t } from "../text/language.js";
-import { cardImage } from "../ui/art.js";
-import { h } from "../ui/dom.js";
+import { cardImage, icon } from "../ui/art.js";
+import { h, refill } from "../ui/dom.js";
 import { animate, offset } from "../ui/motion.js";
 import { PLACES, Plate } from "./plate.js";
 
+/** @param {View} view */
+export const passArrow = (view) => icon(["", "left", "up", "right"][PASS_STEPS[view.passDirection]]);
+
 export class Felt {
+  #direction = h("div", { class: "direction" });
   #trick = h("div", { class: "trick", role: "group", "aria-label": t.trickOnTable });
   /** @type {Map<string, HTMLElement>} */
   #cards = new Map();
@@ -18,7 +22,7 @@ export class Felt {
     this.#bottom = bottom;
     this.plates = SEATS.map((seat) => new Plate(seat, this.#place(seat)));
     const seats = this.plates.map((plate) => plate.element);
-    this.element = h("div", { class: "felt" }, h("div", { class: "cloth" }), seats, this.#trick);
+    this.element = h("div", { class: "felt" }, h("div", { class: "cloth" }), seats, this.#direction, this.#trick);
   }
 
   /** @param {number} seat */
@@ -33,6 +37,7 @@ export class Felt {
    */
   render(view, seats, boxInHand) {
     for (const plate of this.plates) plate.render(view, seats);
+    refill(this.#direction, view.phase === "PHASE_PASSING" && passArrow(view));
     const trick = view.trick ?? { cards: [] };
     for (const card of this.#cards.keys()) if (!trick.cards.includes(card)) this.#clear(card, view.lastTrick);
     trick.cards.forEach((card, index) => {

@@ -10,6 +10,8 @@ import { t } from "../text/language.js";
 import { sleep } from "../time.js";
 import { explain, toast } from "../ui/notices.js";
 
+const CONFIRMATION = 5000;
+
 /** @param {number} number */
 const newTurn = (number) => ({
   number,
@@ -44,6 +46,7 @@ export class Mover {
   get view() {
     const view = this.#shown();
     if (view.turn !== this.turn.number) this.turn = newTurn(view.turn);
+    if (view.legalCards.length && this.turn.objection === t.whyNot.wait("")) this.turn.objection = "";
     const { sent } = this.turn;
     if (!sent.length || view.seat === undefined || !view.toAct.includes(view.seat)) return view;
     const move = { seat: view.seat, mover: "", cards: sent, card: sent[0] };
@@ -109,7 +112,7 @@ export class Mover {
   }
 
   /**
-   * Repeats the move until the server has answered, which its turn number makes safe.
+   * Repeats the move, which its turn number makes safe, until the stream shows it: a failover can lose an answered one.
    * @param {string[]} cards
    */
   async #send(cards) {
@@ -120,7 +123,7 @@ export class Mover {
     while (!this.#signal.aborted && turn === this.turn) {
       try {
         await post(`${matchPath(this.#match.id)}:${action}`, { ...move, turn: turn.number });
-        return;
+        await sleep(CONFIRMATION, this.#signal);
       } catch (error) {
         if (error instanceof Refusal && (error.passing || reasonOf(error) === "RATE_LIMITED")) {
           await sleep(1000, this.#signal);

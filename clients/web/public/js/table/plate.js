@@ -1,6 +1,7 @@
 // One seat on the felt: who sits there, their points, their clock and what they say.
 
 import { RANKS, rankLabel, SUITS } from "../game/cards.js";
+import { hasEnded } from "../game/view.js";
 import { t } from "../text/language.js";
 import { suitMark } from "../ui/art.js";
 import { fill, h, refill, styled } from "../ui/dom.js";
@@ -46,7 +47,7 @@ export class Plate {
    */
   render(view, seats) {
     const seat = this.#seat;
-    const [name, role, points] = [nameOf(seats, seat), roleOf(seats[seat]), view.points[seat] ?? 0];
+    const [name, role, points] = [nameOf(seats, seat), roleOf(seats[seat]), hasEnded(view) ? 0 : view.points[seat]];
     this.element.setAttribute("aria-label", name);
     this.element.classList.toggle("to-act", view.toAct.includes(seat));
     refill(this.#face, portrait(seats, seat));

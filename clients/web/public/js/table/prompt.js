@@ -8,8 +8,7 @@ import { cardChip, icon } from "../ui/art.js";
 import { button } from "../ui/controls.js";
 import { h, refill } from "../ui/dom.js";
 import { nameOf, subject } from "../ui/people.js";
-
-const ARROWS = ["", "left", "up", "right"];
+import { passArrow } from "./felt.js";
 
 /**
  * The received cards, until the reader has played one card.
@@ -41,7 +40,7 @@ export class Prompt {
       pass: button("", () => mover.pass(), "primary pass"),
       playOut: button(t.playOut, () => mover.playOut(), "primary"),
       takeBack: button(t.takeSeatBack, () => joinMatch(match), "primary"),
-      hint: button([icon("hint"), h("span", { class: "wide-only" }, t.hint)], () => mover.askForHint(), "hint"),
+      hint: button([icon("hint"), t.hint], () => mover.askForHint(), "hint"),
     };
     const words = h("div", { class: "words" }, this.#headline, this.#note);
     this.element = h("div", { class: "prompt" }, words, Object.values(this.#buttons));
@@ -54,12 +53,12 @@ export class Prompt {
     const { chosen, objection } = this.#mover.turn;
     pass.hidden = !toMove || view.phase !== "PHASE_PASSING";
     pass.disabled = chosen.length !== 3;
-    refill(pass, !pass.hidden && [icon(ARROWS[PASS_STEPS[view.passDirection]]), t.passButton[view.passDirection]]);
+    refill(pass, !pass.hidden && [passArrow(view), t.passButton[view.passDirection]]);
     takeBack.hidden = !botStandsIn(this.#match, view);
     playOut.hidden = !this.#mover.canPlayOut || !takeBack.hidden;
     hint.hidden = !toMove || !playOut.hidden || this.#match.noHints || !!this.#match.tournamentId;
     this.element.classList.toggle("mine", toMove);
-    this.#note.classList.toggle("objection", toMove && !!objection);
+    this.#note.classList.toggle("objection", !!objection);
     refill(this.#headline, this.#headlineFor(view));
     refill(this.#note, this.#noteFor(view));
   }
@@ -87,9 +86,9 @@ export class Prompt {
     const chips = (/** @type {string[]} */ cards) => sorted(cards).map(cardChip);
     const toMove = view.legalCards.length > 0;
     if (view.seat === undefined) return t.watching;
-    if (objection && toMove === (objection !== t.whyNot.wait(""))) return objection;
+    if (objection) return objection;
     if (toMove && hints.length)
-      return [t.expertWould, ...chips(hints[0].cards), ` ${t.expected(hints[0].expectedPoints)}`];
+      return [t.expertWould, ...chips(hints[0].cards), ` (${t.expected(hints[0].expectedPoints)})`];
     if (view.phase === "PHASE_PASSING") return view.passed.length ? [t.youPassed, ...chips(view.passed)] : "";
     if (justReceived(view).length) {
       const giver = nameOf(this.#match.seats, (view.seat + 4 - PASS_STEPS[view.passDirection]) % 4);

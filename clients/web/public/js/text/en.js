@@ -61,6 +61,7 @@ export const en = {
   withFriends: "With friends",
   withFriendsNote: "Pick the house rules and send a link.",
   createTable: "Create a table",
+  code: "Invite code",
   inviteCode: "Invite code",
   join: "Join",
   withStrangers: "With strangers",
@@ -212,7 +213,7 @@ export const en = {
   // Advice
   hint: "Hint",
   expertWould: "The expert picks ",
-  expected: (/** @type {number} */ n) => `expect ${format.decimal(n, 1)} points`,
+  expected: (/** @type {number} */ n) => `${format.decimal(n, 1)} points expected`,
   review: "Review my play",
   thinking: "The expert is thinking…",
   noMistakes: "Well played. The expert found nothing clearly better.",

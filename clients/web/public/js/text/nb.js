@@ -59,6 +59,7 @@ export const nb = {
   withFriends: "Med venner",
   withFriendsNote: "Velg husregler og send en lenke.",
   createTable: "Lag et bord",
+  code: "Kode",
   inviteCode: "Invitasjonskode",
   join: "Bli med",
   withStrangers: "Med fremmede",
@@ -206,7 +207,7 @@ export const nb = {
   // Advice
   hint: "Hint",
   expertWould: "Eksperten velger ",
-  expected: (n) => `regn med ${format.decimal(n, 1)} poeng`,
+  expected: (n) => `forventet ${format.decimal(n, 1)} poeng`,
   review: "Vurder spillet mitt",
   thinking: "Eksperten tenker …",
   noMistakes: "Godt spilt. Eksperten fant ingenting som var klart bedre.",
