@@ -10,6 +10,7 @@ from hearts._commands.outing import _name_in
 from hearts.v1.match_pb2 import MOVER_PLAYER
 from hearts.v1.tournament_pb2 import TournamentSettings
 from hearts.v1.tournament_service_pb2 import NewEntrant
+from tests.conftest import SHARED
 from tests.harness.processes import Replica, eventually, free_port
 from tests.sdk.kinds import signed_up
 from tests.sdk.user import User
@@ -67,23 +68,35 @@ def test_stopped_and_run_again_it_goes_on_with_its_match_and_leaves_no_process(u
     assert first.wait(60) == 130 and children and not any(child.is_running() for child in children)
     (user.folder / "hold").unlink()
     assert "Going on with match" in user.run("bot", "mybot.py:choose")
-    (token,) = (user.state / "tokens").iterdir()
+    (token,) = [path for path in (user.state / "tokens").iterdir() if not path.suffix]
     assert stat.S_IMODE(token.stat().st_mode) == 0o600
     assert token.read_text().strip() not in first.printed()
 
 
-def test_a_tournament_invite_stays_one_entrant_when_the_bot_and_the_port_change(user, host, server):
+def test_a_tournament_invite_stays_one_entrant_whatever_the_bot_the_port_and_a_visit_to_the_wrong_server(
+    user, host, server, redis
+):
     settings = TournamentSettings(deals=2, opponents=["random"] * 3, turn_timeout=timedelta(seconds=60))
     created = host.create_tournament(settings=settings, entrants=[NewEntrant(name="Ada")]).tournament
     invite = created.entrants[0].invite_code
     first = user.start("bot", "mybot.py:choose", "--invite", invite)
     first.says("Entered")
     first.kill()
+    with Replica(redis.url, "--key-prefix", "elsewhere", *SHARED) as another_service:
+        assert "INVITE_NOT_FOUND" in user.run(
+            "bot", "random", "--invite", invite, "--server", another_service.grpc, status=1
+        )
     second = user.start("bot", "heuristic", "--invite", invite.lower(), "--server", server.http)
     second.says("Entered")
     host.start_tournament(tournament_id=created.id)
     second.says("Ada is number 1 of 1")
     assert second.wait(60) == 0
+
+
+def test_a_bot_whose_process_dies_is_started_again_and_finishes_its_match(user):
+    (user.folder / "dying.py").write_text(BOT.replace("    if view", "    if view.turn == 9: os._exit(3)\n    if view"))
+    lines = user.run("bot", "dying.py:choose", "--against", "random").splitlines()
+    assert len(lines) == 2 and "exited with status 3" in lines[0] and "hands: you" in lines[1]
 
 
 def test_with_a_token_it_waits_for_turns_until_another_takes_over(user, host):

@@ -11,7 +11,7 @@ import pytest
 import hearts
 from hearts.v1.match_pb2 import PHRASE_WELL_PLAYED
 from tests.harness.processes import HEARTS, eventually
-from tests.sdk.kinds import first_legal, signed_up
+from tests.sdk.kinds import against_bots, first_legal, signed_up
 from tests.sdk.user import User
 
 ONE_HAND = ("--rules", '{"handLimit": 1}')
@@ -37,7 +37,9 @@ def by_suit(host, **fields):
     return host.create_match(spectate=True, bots=["random"] * 3, deals=[deal], rules=rules, **fields).match
 
 
-def test_a_match_against_bots_is_played_with_a_hint_and_a_review_and_can_be_verified(user):
+def test_a_match_against_bots_is_played_with_a_hint_and_a_review_and_can_be_verified(user, host):
+    host.retry_for = 200
+    host.get_hint(match_id=against_bots(host).id)  # compiling the expert may outlast the command's patience
     printed = user.run("play", *ONE_HAND, "--against", "random", typed=f"review\nhint\n{FIRST_CHOICES}y\n")
     assert "no finished hand" in printed and "The expert would choose" in printed
     assert re.search("(cost you most|nothing to improve) in hand 1", printed)

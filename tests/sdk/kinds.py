@@ -2,9 +2,17 @@
 
 import asyncio
 import inspect
+from importlib import import_module
 
 import hearts
+from tests.harness.processes import ROOT
 
+RPCS = [
+    method
+    for proto in (ROOT / "proto/hearts/v1").glob("*_service.proto")
+    for service in import_module(f"hearts.v1.{proto.stem}_pb2").DESCRIPTOR.services_by_name.values()
+    for method in service.methods
+]
 KINDS = ["sync-grpc", "sync-rest", "async-grpc", "async-rest"]
 
 

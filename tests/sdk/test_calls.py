@@ -2,12 +2,17 @@ import http.server
 import threading
 from datetime import timedelta
 
+import grpc
 import pytest
+from google.protobuf.message_factory import GetMessageClass
 
 import hearts
+from hearts._grpc import _translated
 from hearts.v1.match_service_pb2 import CreateMatchRequest, WatchMatchRequest
-from tests.harness.processes import free_port
-from tests.sdk.kinds import address_of, against_bots, play_out
+from hearts_server.api.status import status_bytes
+from hearts_server.errors import Reason, Refusal
+from tests.harness.processes import OPERATOR_KEY, free_port
+from tests.sdk.kinds import RPCS, address_of, against_bots, play_out
 
 
 def refusal(call, **fields):
@@ -59,6 +64,28 @@ def test_a_request_message_can_be_sent_and_is_left_as_it_was(client):
     assert request == CreateMatchRequest(no_hints=True)
     with pytest.raises(TypeError, match="unary"):
         client.call(WatchMatchRequest())
+
+
+def test_every_unary_rpc_reaches_the_same_handler_over_rest_as_over_grpc(server):
+    def outcome(address, request):
+        with hearts.Client(address, OPERATOR_KEY, retry_for=0) as client:
+            try:
+                return type(client.call(request))
+            except hearts.HeartsError as error:
+                return error.reason
+
+    for rpc in RPCS:
+        if not rpc.server_streaming and rpc.name != "SetSignUp":
+            ids = {field.name: "nope" for field in rpc.input_type.fields if field.name.endswith(("_id", "_code"))}
+            ids |= {name: 1 for name in ("hand_number", "turn") if name in rpc.input_type.fields_by_name}
+            request = GetMessageClass(rpc.input_type)(**ids)
+            assert outcome(server.http, request) == outcome(server.grpc, request) != "INTERNAL", rpc.name
+
+
+def test_the_servers_reason_outlives_a_proxy_that_resets_the_stream_after_the_trailers():
+    trailers = grpc.aio.Metadata(("grpc-status-details-bin", status_bytes(Refusal(Reason.SHUTTING_DOWN, "Go on."))))
+    reset = grpc.aio.AioRpcError(grpc.StatusCode.CANCELLED, grpc.aio.Metadata(), trailers, "Stream removed")
+    assert _translated(reset, "there").args == ("SHUTTING_DOWN", "Go on.", "UNAVAILABLE", None)
 
 
 def test_another_token_shares_the_connections_but_not_the_identity(server):

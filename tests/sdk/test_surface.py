@@ -2,7 +2,6 @@ import pickle
 import re
 import subprocess
 import sys
-from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -10,13 +9,7 @@ import pytest
 import hearts
 from hearts._rpc import rpc_of
 from tests.harness.processes import ROOT
-
-RPCS = [
-    method
-    for proto in (ROOT / "proto/hearts/v1").glob("*_service.proto")
-    for service in import_module(f"hearts.v1.{proto.stem}_pb2").DESCRIPTOR.services_by_name.values()
-    for method in service.methods
-]
+from tests.sdk.kinds import RPCS
 
 
 def snake(name):

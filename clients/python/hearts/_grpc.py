@@ -26,6 +26,7 @@ _OPTIONS = (
 # With no ErrorInfo, these come from the connection or a proxy. A connection cut in mid-frame can give any of them.
 _NO_ANSWER = ("UNAVAILABLE", "DEADLINE_EXCEEDED", "CANCELLED", "INTERNAL", "UNKNOWN")
 _NO_CONNECTION = ("failed to connect", "errors resolving", "DNS resolution failed")
+_STATUSES = {code.value[0]: code.name for code in grpc.StatusCode}
 _READ_AHEAD = 16
 
 
@@ -34,15 +35,19 @@ def _metadata(token: str | None) -> tuple[tuple[str, str], ...]:
 
 
 def _translated(error: Any, address: str) -> HeartsError:
-    status, details = error.code().name, error.details() or "no details"
+    sent = status_pb2.Status()
     info, retry = error_details_pb2.ErrorInfo(), error_details_pb2.RetryInfo()
     with contextlib.suppress(DecodeError):
         for key, value in error.trailing_metadata() or ():
             if key == "grpc-status-details-bin":
-                for detail in status_pb2.Status.FromString(value).details:
+                sent.ParseFromString(value)
+                for detail in sent.details:
                     _ = detail.Unpack(info) or detail.Unpack(retry)
+    # The server's own word comes first: a proxy that resets the stream after the trailers changes the call's code.
     if info.reason:
-        return HeartsError(info.reason, details, status, retry.retry_delay.ToMilliseconds() / 1000 or None)
+        wait = retry.retry_delay.ToMilliseconds() / 1000 or None
+        return HeartsError(info.reason, sent.message, _STATUSES.get(sent.code, "UNKNOWN"), wait)
+    status, details = error.code().name, error.details() or "no details"
     if status == "RESOURCE_EXHAUSTED" and "larger than max" in details:
         return HeartsError("REQUEST_TOO_LARGE", f"{details}.", "INVALID_ARGUMENT")
     if status not in _NO_ANSWER:

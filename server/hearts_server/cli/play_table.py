@@ -12,8 +12,8 @@ from hearts_server.cli.play_prompt import Prompt
 from hearts_server.errors import Refusal
 from hearts_server.rules.cards import NAMES, parse_card
 
-_HELP = "Type a card's number or name (qs, 10h), three to pass. Also: hint, review, scores, quit."
-_ADVICE_WITHIN = 30.0
+_HELP = "Type a card's number or name (qs, 10h), three to pass.\nAlso: hint, review, scores, quit."
+_ADVICE_WITHIN = 60.0  # a server's first hint may wait for the expert to be compiled
 
 
 class Table:
@@ -138,6 +138,7 @@ class Table:
     def _advice(self, kind: str) -> str:
         client, match_id, number = self._client.with_token(self._client.token), self._match.id, len(self._view.results)
         client.retry_for = _ADVICE_WITHIN
+        self._prompt.say("Asking the expert...")
         try:
             if kind == "hint":
                 return words.hint(client.get_hint(match_id=match_id).moves)

@@ -108,12 +108,12 @@ class Narrator:
 
     def choices(self, view: View) -> str:
         """The hand, and under it a number for each card that may be chosen."""
-        offered = "  ".join(f"{styled(str(n), 'cyan')}:{card(name)}" for n, name in enumerate(view.legal_cards, 1))
         clock = f" ({view.time_left.seconds} s left)" if view.HasField("time_left") else ""
         if view.phase == PHASE_PASSING:
-            return f"Choose three{clock}:  {offered}"
+            return _offer(f"Choose three{clock}:  ", view.legal_cards)
         suits = "   ".join(filter(None, (cards(name for name in view.cards if name[1] == suit) for suit in _SYMBOLS)))
-        return f"Your hand:  {suits}\nYou may {'play' if view.trick.cards else 'lead'}{clock}:  {offered}"
+        offer = _offer(f"You may {'play' if view.trick.cards else 'lead'}{clock}:  ", view.legal_cards)
+        return f"Your hand:  {suits}\n{offer}"
 
     def standing(self, view: View) -> str:
         rows = [f"  {view.scores[seat]:4} {view.points[seat]:+4}  {self.name(seat)}" for seat in range(4)]
@@ -146,6 +146,13 @@ class Narrator:
         moon = [f"{self._does(result.moon_shooter, 'shoot')} the moon!"] if result.HasField("moon_shooter") else []
         rows = [f"  {scored.scores[seat]:4} {result.points[seat]:+4}  {self.name(seat)}" for seat in order]
         return "\n".join([*moon, f"Scores after hand {scored.hand_number}:", *rows])
+
+
+def _offer(label: str, names: Sequence[str]) -> str:
+    """Seven to a row, so that 80 columns never split a card."""
+    numbered = [f"{styled(str(number), 'cyan')}:{card(name)}" for number, name in enumerate(names, 1)]
+    rows = ["  ".join(numbered[start : start + 7]) for start in range(0, len(numbered), 7)]
+    return label + f"\n{' ' * len(label)}".join(rows)
 
 
 def _count(number: int, thing: str) -> str:

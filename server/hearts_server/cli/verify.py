@@ -55,7 +55,10 @@ def _records(source: str, server: str, token: str | None) -> Iterator[Record]:
     link = re.fullmatch(r"(?:.*/#/(?:match|replay)/)?([\w-]{1,100})", source)
     if link and source != "-" and not Path(link[0][:200]).exists():
         with connected(server, token) as client:
-            yield client.get_record(match_id=link[1]).record
+            record = client.get_record(match_id=link[1]).record
+        if record.match_id != link[1]:
+            raise click.ClickException(f"Match {link[1]} is not verified. The server sent the record of another.")
+        yield record
         return
     try:
         with click.open_file(source, "rb") as file:

@@ -1,7 +1,7 @@
 """Being the same player after a restart."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from itertools import count
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -10,7 +10,7 @@ import click
 from filelock import FileLock, Timeout
 
 from hearts._client import Client
-from hearts._commands.keepsakes import path_for, read_token, using, write_token
+from hearts._commands.keepsakes import add_token, path_for, read_tokens, using
 from hearts._commands.seating import is_for_tournament
 from hearts._errors import HeartsError
 
@@ -50,26 +50,35 @@ def sign_in(client: Client, name: str, paths: Sequence[Path], *, replace_stale: 
     """Gives the client a token, unless it has one: a saved one, or else a new player's. Returns the player's id."""
     if client.token:
         return client.get_player().player.id
-    saved = {path: read_token(path) for path in paths}
-    token, player_id = _first_valid(client, saved, replace_stale) or _new_player(client, name)
-    for path in paths:
-        if saved[path] != token:
-            write_token(path, token)
-    client.token = token
+    with ExitStack() as stack:
+        if not paths[0].exists():  # two commands that start at once must become one player
+            with using(paths[0]):
+                stack.enter_context(FileLock(f"{paths[0]}.lock", mode=0o600))
+        client.token, player_id = _saved_or_new(client, name, paths, replace_stale)
     return player_id
 
 
-def _first_valid(client: Client, saved: dict[Path, str], replace_stale: bool) -> tuple[str, str] | None:
-    for path, token in saved.items():
+def _saved_or_new(client: Client, name: str, paths: Sequence[Path], replace_stale: bool) -> tuple[str, str]:
+    saved = {path: read_tokens(path) for path in paths}
+    found = _first_valid(client, [token for tokens in saved.values() for token in tokens])
+    if found is None and any(saved.values()) and not replace_stale:
+        raise click.ClickException(
+            f"The server does not know the token in {paths[0]}. Name another file for a new one."
+        )
+    token, player_id = found or _new_player(client, name)
+    for path in paths:
+        if token not in saved[path]:
+            add_token(path, token)
+    return token, player_id
+
+
+def _first_valid(client: Client, tokens: list[str]) -> tuple[str, str] | None:
+    for token in dict.fromkeys(tokens):
         try:
-            if token:
-                return token, client.with_token(token).get_player().player.id
+            return token, client.with_token(token).get_player().player.id
         except HeartsError as error:
             if error.reason != "TOKEN_INVALID":
                 raise
-            if not replace_stale:
-                message = f"The server does not know the token in {path}. Name another file to be a new player."
-                raise click.ClickException(message) from None
     return None
 
 

@@ -4,7 +4,6 @@ import hashlib
 import json
 import os
 import sys
-import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -13,6 +12,7 @@ from pathlib import Path
 
 import click
 
+_TOKENS_TRIED = 10
 _RECEIPT_FORMAT = 1
 _RECEIPT_LIFETIME = 180 * 86_400
 
@@ -48,19 +48,16 @@ def using(path: Path) -> Iterator[None]:
         raise click.ClickException(f"Cannot use {path}: {error.strerror}. {advice}") from None
 
 
-def read_token(path: Path) -> str:
+def read_tokens(path: Path) -> list[str]:
+    """The newest few, newest first."""
     with using(path):
-        return path.read_text("utf-8-sig", "replace").strip() if path.exists() else ""
+        return path.read_text("utf-8-sig", "replace").split()[::-1][:_TOKENS_TRIED] if path.exists() else []
 
 
-def write_token(path: Path, token: str) -> None:
+def add_token(path: Path, token: str) -> None:
+    """A token is never overwritten: the server that did not know it may only have been the wrong one."""
     with using(path):
-        descriptor, draft = tempfile.mkstemp(dir=path.parent)  # readable by its owner alone
-        with os.fdopen(descriptor, "w") as file:
-            file.write(token + "\n")
-            file.flush()
-            os.fsync(descriptor)
-        Path(draft).replace(path)
+        _append(path, token)
 
 
 def receipts_for(match_id: str) -> list[Receipt]:
@@ -79,9 +76,15 @@ def keep_receipt(match_id: str, receipt: Receipt) -> None:
     path = path_for("receipts", match_id)
     with suppress(OSError):
         path.parent.mkdir(0o700, parents=True, exist_ok=True)
-        with os.fdopen(os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600), "w") as file:
-            file.write(json.dumps({"format": _RECEIPT_FORMAT, "receipt": asdict(receipt)}) + "\n")
+        _append(path, json.dumps({"format": _RECEIPT_FORMAT, "receipt": asdict(receipt)}))
         if path.name.startswith("00"):  # one time in 256
             for other in path.parent.iterdir():
                 if other.stat().st_mtime < time.time() - _RECEIPT_LIFETIME:
                     other.unlink()
+
+
+def _append(path: Path, line: str) -> None:
+    with os.fdopen(os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600), "w") as file:
+        file.write(line + "\n")
+        file.flush()
+        os.fsync(file.fileno())
