@@ -45,10 +45,7 @@ def contract() -> dict[str, ServiceDescriptor]:
 def all_rpcs(services: Services) -> list[Rpc]:
     rpcs = []
     for file, service in contract().items():
-        try:  # TEMPORARY
-            handlers = getattr(import_module(f"hearts_server.api.{file}"), service.name)(services)
-        except ModuleNotFoundError:
-            continue
+        handlers = getattr(import_module(f"hearts_server.api.{file}"), service.name)(services)
         for method in cast("list[MethodDescriptor]", service.methods):
             request, response = GetMessageClass(method.input_type), GetMessageClass(method.output_type)
             has_match = "match_id" in method.input_type.fields_by_name and not method.client_streaming
