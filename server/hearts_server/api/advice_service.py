@@ -5,6 +5,7 @@ from hearts_server.api.call import Call
 from hearts_server.bots.questions import Rating
 from hearts_server.rules.cards import NAMES, names_of
 from hearts_server.services.advice import Advice, Mistake
+from hearts_server.services.credentials import Role
 from hearts_server.services.services import Services
 
 
@@ -13,10 +14,12 @@ class AdviceService:
         self._advice = Advice(services.settings, services.matches, services.thinker, services.limits)
 
     async def GetHint(self, request: pb.GetHintRequest, call: Call) -> pb.GetHintResponse:
+        call.caller.require(Role.PLAYER)
         turn, ratings = await self._advice.hint(call.caller, request.match_id)
         return pb.GetHintResponse(moves=map(_rated, ratings), turn=turn)
 
     async def ReviewHand(self, request: pb.ReviewHandRequest, call: Call) -> pb.ReviewHandResponse:
+        call.caller.require(Role.PLAYER)
         mistakes = await self._advice.review(call.caller, request.match_id, request.hand_number)
         return pb.ReviewHandResponse(mistakes=map(_mistake, mistakes))
 

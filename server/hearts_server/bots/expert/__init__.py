@@ -13,9 +13,8 @@ from hearts_server.rules.hand import after_play, new_hand
 from hearts_server.rules.house import PassDirection, Rules
 
 PLAYOUTS = 80_000
-_ROUNDS = 10
-_SURE = 2.5  # standard errors
-_TRIFLE = 0.03  # a difference in worth that is not worth more playouts
+_SURE = 3.0  # standard errors
+_TRIFLE = 0.01  # a difference in worth that is not worth more playouts
 
 
 def choose(view: HandView, seed: int, playouts: int = PLAYOUTS) -> CardSet:
@@ -23,13 +22,13 @@ def choose(view: HandView, seed: int, playouts: int = PLAYOUTS) -> CardSet:
     if view.legal.bit_count() == 1:
         return view.legal
     search = Search(view, seed)
-    for _ in range(_ROUNDS):
+    for share in _rounds(playouts):
         if len({candidate.cards for candidate in search.candidates}) == 1:
             break
-        search.run(playouts // _ROUNDS)
+        search.run(share)
         shortfalls, errors = search.shortfalls()
         hopeful = [i for i in range(len(errors)) if i == 0 or _SURE * errors[i] - shortfalls[i] > _TRIFLE]
-        search.keep(hopeful[: max(3, len(errors) * 3 // 4)])
+        search.keep(hopeful[: max(3, len(errors) * 2 // 3)])
     # Always playing the lowest of equal cards would tell the others about the rest.
     equals = search.candidates[0].equals
     return packed(equals[seed % len(equals)])
@@ -38,8 +37,8 @@ def choose(view: HandView, seed: int, playouts: int = PLAYOUTS) -> CardSet:
 def rate(view: HandView, seed: int, playouts: int = PLAYOUTS, including: CardSet = 0) -> list[Rating]:
     """Every legal play, or the promising passes and the one given as `including`. The best comes first."""
     search = Search(view, seed, spread(including))
-    for _ in range(_ROUNDS):
-        search.run(playouts // _ROUNDS)
+    for share in _rounds(playouts):
+        search.run(share)
     ratings: dict[int, Rating] = {}
     for candidate, points, shortfall, error in zip(
         search.candidates, search.points(), *search.shortfalls(), strict=True
@@ -47,6 +46,12 @@ def rate(view: HandView, seed: int, playouts: int = PLAYOUTS, including: CardSet
         for cards in candidate.equals:
             ratings.setdefault(cards, Rating(packed(cards), float(points), bool(shortfall > _SURE * error)))
     return list(ratings.values())
+
+
+def _rounds(playouts: int) -> list[int]:
+    """A round costs about as much as 300 playouts, so a small effort has fewer."""
+    rounds = min(3 + playouts // 4_000, 10)
+    return [playouts // rounds] * rounds
 
 
 def warm_up() -> None:

@@ -27,7 +27,7 @@ class _VectorType(types.Type):
     pass
 
 
-_vector: Any = _VectorType("Vector")  # type: ignore[no-untyped-call]
+_vector: Any = _VectorType("Vector")
 
 
 @_numba.register_model(_VectorType)

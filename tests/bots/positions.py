@@ -1,0 +1,100 @@
+"""Views to test bots on: written out by hand, or met in seeded play."""
+
+from itertools import count
+from random import Random
+
+from hearts_server.bots import heuristic, random
+from hearts_server.errors import Refusal
+from hearts_server.matches.view import hand_view
+from hearts_server.rules.cards import DECK, SUIT_OF, card_set, cards_of, parse_card, parse_set
+from hearts_server.rules.deal import shuffled
+from hearts_server.rules.hand import after_pass, after_play, new_hand
+from hearts_server.rules.house import Moon, PassDirection, Rules
+from hearts_server.rules.legal import check_play
+from hearts_server.rules.scoring import result_of
+
+PLAIN = Rules()
+
+
+def cards(text):
+    return parse_set(text.split())
+
+
+def passing(held, rules=PLAIN, direction=PassDirection.LEFT):
+    others = cards_of(DECK & ~cards(held))
+    assert len(others) == 39
+    return hand_view(new_hand((cards(held), *(card_set(others[seat::3]) for seat in range(3))), direction), 0, rules)
+
+
+def playing(held, plays, rules=PLAIN, scores=(0, 0, 0, 0)):
+    """The view of the seat to play, which still holds `held`. Seat 0 led first, and nothing was passed."""
+    played = [parse_card(name) for name in plays.replace("|", " ").split()]
+    known, seat = [0, 0, 0, 0], 0
+    for start in range(0, len(played), 4):
+        trick = played[start : start + 4]
+        for place, card in enumerate(trick):
+            known[(seat + place) % 4] |= 1 << card
+        best = max(card for card in trick if SUIT_OF[card] == SUIT_OF[trick[0]])
+        seat = (seat + (trick.index(best) if len(trick) == 4 else len(trick))) % 4
+    known[seat] |= cards(held)
+    rest, dice = cards_of(DECK & ~sum(known)), Random(0)
+    assert known[seat].bit_count() == 13 and len(rest) == 52 - len(played) - len(held.split())
+    for _ in range(5_000):
+        dice.shuffle(rest)
+        pile = iter(rest)
+        deal = tuple(own | card_set(next(pile) for _ in range(13 - own.bit_count())) for own in known)
+        hand = new_hand(deal, PassDirection.NONE)
+        try:
+            for card in played:
+                check_play(hand, hand.to_act[0], card, rules)
+                hand = after_play(hand, card, rules)
+        except Refusal:
+            continue
+        return hand_view(hand, seat, rules, 1, scores)
+    raise AssertionError("no deal allows these plays")
+
+
+def any_rules(dice):
+    flags = "queen_breaks_hearts points_on_first_trick hearts_lead_anytime hearts_instead_of_queen jack_of_diamonds"
+    return Rules(moon=dice.choice(list(Moon)), **{flag: dice.random() < 0.4 for flag in flags.split()})
+
+
+def lopsided_deal(dice):
+    """A deal with long suits and often all the penalty cards in one or two hands, where the rare rules apply."""
+    spread = dice.choice((0.01, 6, 20, 1000))
+    order = sorted(range(52), key=lambda card: (33 if card == 49 else card) + dice.gauss(0, spread))
+    hands = [card_set(order[start : start + 13]) for start in range(0, 52, 13)]
+    dice.shuffle(hands)
+    return tuple(hands)
+
+
+def history(deal, direction, rules, bots, seed=0):
+    """Every state of a hand, from the deal to the end. Fails on an illegal move."""
+    dice, states = Random(seed), [new_hand(deal, direction)]
+    while (hand := states[-1]).to_act:
+        seat = hand.to_act[0]
+        view = hand_view(hand, seat, rules)
+        move = bots[seat](view, dice.getrandbits(32))
+        assert move & view.legal == move and move.bit_count() == (3 if hand.passing else 1)
+        states.append(after_pass(hand, seat, move) if hand.passing else after_play(hand, move.bit_length() - 1, rules))
+    return states
+
+
+def odd_hands(how_many, bots=(random.choose, heuristic.choose) * 2):
+    """Histories, each with its rules, from every corner of the rules."""
+    for seed in range(how_many):
+        dice = Random(seed)
+        rules = any_rules(dice)
+        yield history(lopsided_deal(dice), dice.choice(list(PassDirection)), rules, bots, seed), rules
+
+
+def lead_over(bot, rival, deals, rules=PLAIN):
+    """Points a hand fewer that `bot` takes than three rivals, holding each hand of each deal in turn."""
+    total, seeds = 0, count()
+    for number in range(deals):
+        for seat in range(4):
+            bots = [bot if other == seat else rival for other in range(4)]
+            end = history(shuffled("tests", number), rules.direction(number), rules, bots, next(seeds))[-1]
+            points = result_of(end, rules).points
+            total += (sum(points) - 4 * points[seat]) / 3
+    return total / deals / 4

@@ -1,0 +1,123 @@
+"""Hints and reviews, through the API."""
+
+import pytest
+
+from hearts_server.bots import expert
+from tests.harness.processes import Replica, eventually
+from tests.harness.rest import Refused, Rest, guest, refusal, table
+
+HANDS = (
+    "2C 3C 4C 2D 3D 4D 2H 3H 4H 5H 2S 3S AS",
+    "5C 6C 7C AC 5D 6D 7D 6H 7H 8H 4S 5S 6S",
+    "8C 9C TC 8D 9D TD 9H TH JH 7S 8S 9S QS",
+    "JC QC KC JD QD KD AD QH KH AH TS JS KS",
+)
+NO_PASSING = {"passCycle": ["PASS_DIRECTION_NONE"]}
+# Seat 0 is last to play to the second trick, and takes the queen with its ace.
+OPENING = ["2C", "AC", "8C", "JC", "4S", "QS", "TS"]
+
+
+def dealt(hands=HANDS):
+    return [{"hands": [{"cards": cards.split()} for cards in hands]}]
+
+
+@pytest.fixture(scope="module")
+def server(redis):
+    expert.warm_up()
+    with Replica(
+        redis.url, "--key-prefix", "advice", "--expert-playouts", "4000", "--hints-per-hour", "100"
+    ) as replica:
+        yield replica
+        assert "Traceback" not in replica.log
+
+
+def patiently(player, path):
+    def answer():
+        try:
+            return player.get(path)
+        except Refused as refused:
+            if refused.reason != "EXPERT_BUSY":
+                raise
+
+    return eventually(answer, 120)
+
+
+def hint(player, match):
+    return patiently(player, f"/v1/matches/{match['id']}/hint")
+
+
+def review(player, match, number=1):
+    return patiently(player, f"/v1/matches/{match['id']}/hands/{number}/review")["mistakes"]
+
+
+def play(match, players, cards):
+    for card in cards:
+        players[players[0].view(match)["toAct"][0]].do(match, "play", card=card)
+
+
+def finish(match, players):
+    while to_act := players[0].view(match)["toAct"]:
+        players[to_act[0]].move(match)
+
+
+def test_a_hint_rates_every_legal_card_from_the_askers_view_alone(server):
+    swapped = HANDS[0], HANDS[1].replace("8H", "AH"), HANDS[2].replace("9S", "KS"), HANDS[3]
+    swapped = *swapped[:3], HANDS[3].replace("AH", "8H").replace("KS", "9S")
+    hints = []
+    for hands in HANDS, swapped:
+        match, players = table(server, deals=dealt(hands), rules=NO_PASSING)
+        play(match, players, OPENING)
+        hints.append(hint(players[0], match))
+    assert hints[0] == hints[1] and hints[0]["turn"] == 2
+    points = {move["cards"][0]: move["expectedPoints"] for move in hints[0]["moves"]}
+    assert sorted(points) == ["2S", "3S", "AS"] and list(points)[-1] == "AS"
+    assert points["2S"] < 5 and points["AS"] >= 13
+
+
+def test_a_hint_while_passing_offers_a_few_passes_of_ones_own_cards(server):
+    match, players = table(server, deals=dealt())
+    moves = hint(players[2], match)["moves"]
+    assert len({tuple(move["cards"]) for move in moves}) == 8
+    assert all(len(move["cards"]) == 3 and set(move["cards"]) < set(HANDS[2].split()) for move in moves)
+
+
+def test_a_review_puts_the_costliest_move_first_even_where_hints_are_off(server):
+    match, players = table(server, deals=dealt(), rules=NO_PASSING, noHints=True)
+    assert refusal(hint, players[0], match).reason == "HINTS_OFF"
+    play(match, players, [*OPENING, "AS"])
+    assert refusal(review, players[0], match).reason == "HAND_NOT_FINISHED"
+    finish(match, players)
+    worst, *others = review(players[0], match)
+    assert (worst["trickNumber"], worst["trickCards"], worst["made"]["cards"]) == (2, ["4S", "QS", "TS"], ["AS"])
+    assert worst["best"]["cards"] in (["2S"], ["3S"]) and worst["cost"] > 10
+    assert worst["cost"] == pytest.approx(worst["made"]["expectedPoints"] - worst["best"]["expectedPoints"])
+    assert all(0 < other["cost"] <= worst["cost"] for other in others)
+    assert refusal(review, players[0], match, 2).reason == "HAND_NOT_FINISHED"
+    assert refusal(review, players[0], match, 0).reason == "INVALID_REQUEST"
+
+
+def test_a_review_finds_a_poor_pass(server):
+    hands = "2C 3C 9C AC 2D KD 2H 3H 9H AH QS KS AS", "4C 5C 6C 3D 4D 5D 6D 4H 5H 6H 2S 3S 4S"
+    hands += "7C 8C TC 7D 8D 9D TD 7H 8H TH 5S 6S 7S", "JC QC KC JD QD AD JH QH KH 8S 9S TS JS"
+    player = guest(server)
+    match = player.create(deals=dealt(hands), bots=["heuristic"] * 3)
+    player.do(match, "pass", cards=["2C", "2D", "2H"])
+    player.play_out(match)
+    assert [found["made"]["cards"] for found in review(player, match) if not found["trickNumber"]] == [
+        ["2C", "2D", "2H"]
+    ]
+
+
+def test_only_a_player_who_is_to_move_gets_a_hint(server):
+    match, players = table(server, deals=dealt(), rules=NO_PASSING)
+    assert refusal(hint, players[1], match).reason == "NOT_YOUR_TURN"
+    for ask in hint, review:
+        assert refusal(ask, guest(server), match).reason == "NOT_SEATED"
+        assert refusal(ask, Rest(server), match).code == 401
+        assert refusal(ask, players[0], {"id": "no-such-match"}).reason == "MATCH_NOT_FOUND"
+    assert refusal(hint, players[0], players[0].create()).reason == "NOT_YOUR_TURN"
+
+
+def test_one_player_cannot_keep_the_expert_to_themselves(server):
+    match, players = table(server, deals=dealt(), rules=NO_PASSING)
+    assert refusal(lambda: [hint(players[0], match) for _ in range(101)]).reason == "RATE_LIMITED"
