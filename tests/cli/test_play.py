@@ -10,7 +10,10 @@ import pytest
 
 import hearts
 from hearts.v1.match_pb2 import PHRASE_WELL_PLAYED
-from tests.harness.processes import HEARTS, eventually
+from hearts.v1.rules_pb2 import PASS_DIRECTION_LEFT
+from hearts.v1.tournament_pb2 import TournamentSettings
+from hearts.v1.tournament_service_pb2 import NewEntrant
+from tests.harness.processes import HEARTS, Redis, Replica, eventually
 from tests.sdk.kinds import against_bots, first_legal, signed_up
 from tests.sdk.user import User
 
@@ -86,6 +89,36 @@ def test_time_outs_are_told_as_they_happen_and_the_seat_can_be_taken_back(user, 
     assert "Traceback" not in terminal.printed()
 
 
+def test_a_person_plays_each_match_of_a_tournament(user, host):
+    settings = TournamentSettings(
+        deals=2, simultaneous_matches=1, opponents=["random"] * 3, turn_timeout=timedelta(seconds=60)
+    )
+    settings.rules.pass_cycle.append(PASS_DIRECTION_LEFT)
+    created = host.create_tournament(settings=settings, entrants=[NewEntrant()]).tournament
+    terminal = user.start("play", "--invite", created.entrants[0].invite_code)
+    terminal.says("You are in")
+    terminal.stdin.write(2 * FIRST_CHOICES.encode())
+    host.start_tournament(tournament_id=created.id)
+    terminal.says("The tournament is over.")
+    (row,) = host.get_standings(tournament_id=created.id).standings.rows
+    assert (row.hands, row.faults) == (2, 0)
+
+
+def test_when_the_server_loses_a_move_the_player_is_told_and_asked_again(user):
+    with Redis("--appendonly", "no") as redis, Replica(redis.url) as server:
+        terminal = user.start("play", *ONE_HAND, "--server", server.grpc)
+        terminal.says("Pass: ")
+        redis.client.save()
+        terminal.stdin.write(b"1 2 3\n")
+        terminal.says("You may")
+        redis.kill()
+        redis.start()
+        terminal.says("The server lost the last few moves.")
+        terminal.stdin.write(f"{FIRST_CHOICES}n\n".encode())
+        terminal.says("Scores after hand 1")
+    assert terminal.printed().count("Choose three") == 2
+
+
 def test_on_a_terminal_red_cards_are_red(user):
     ours, theirs = pty.openpty()
     pipes = {"stdin": theirs, "stdout": theirs, "stderr": theirs}
@@ -111,7 +144,7 @@ def test_a_terminal_without_unicode_gets_letters(user, host):
     ("arguments", "cause"),
     [
         (["--rules", '{"targetScor": 5}'], "targetScor"),
-        (["--rules", '{"targetScore": -5}'], "INVALID_RULES"),
+        (["--rules", '{"targetScore": -5}'], "must be from 1"),
         (["--against", "genius"], "no bot called"),
         (["--name", " "], "INVALID_NAME"),
     ],

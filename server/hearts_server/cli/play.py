@@ -28,12 +28,13 @@ def command(
     """Play at the terminal, against bots or with friends."""
     from hearts._commands.identity import sign_in, token_files
     from hearts_server.cli import play_seating
+    from hearts_server.cli.rules_option import rules_in
 
     if invite and (friends or against or rules):
         raise click.UsageError("--friends, --against and --rules are for a new table, so not with --invite.")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a name may be in a script that this terminal lacks
-    house_rules = play_seating.rules_in(rules or "{}")
+    house_rules = rules_in(rules)
     name = play_seating.login_name() if name is None else name
     with connected(server, token) as client:
         player_id = sign_in(client, name, token_files(client, "person", name))

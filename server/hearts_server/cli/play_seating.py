@@ -1,13 +1,10 @@
 """Getting a person at a terminal to a table."""
 
 import getpass
-import json
 import sys
-from pathlib import Path
 
 import click
 from google.protobuf.duration_pb2 import Duration
-from google.protobuf.json_format import ParseDict, ParseError
 
 from hearts import Client, Rules
 from hearts._commands.seating import invite_in, is_for_tournament, join
@@ -25,16 +22,6 @@ def login_name() -> str:
         return getpass.getuser()[:40] or "Player"
     except (OSError, KeyError):
         return "Player"
-
-
-def rules_in(text: str) -> Rules:
-    try:
-        fields = json.loads(text if text.lstrip().startswith("{") else Path(text).read_bytes())
-        if not isinstance(fields, dict):
-            raise ValueError("the rules are a JSON object")
-        return ParseDict(fields, Rules())
-    except (OSError, ValueError, TypeError, ParseError) as error:
-        raise click.ClickException(printable(f"--rules cannot be read: {error}".partition("\n")[0])) from None
 
 
 def host(client: Client, player_id: str, rules: Rules, bot: str, with_friends: bool) -> None:
