@@ -31,7 +31,7 @@ build/messages.o: build/generated.done
 	  echo "#include \"$$name.pb.cc\""; \
 	done | $(COMPILE) -x c++ -c - -o $@
 
-build/generated.done: $(wildcard $(PROTO)/hearts/v1/*.proto) Makefile
+build/generated.done: $(wildcard $(MESSAGES:%=$(PROTO)/%.proto)) Makefile
 	rm -rf build && mkdir -p build/generated
 	unzip -q $(COMMON_PROTOS) $(IMPORTS:=.proto) -d build/imports
 	protoc -I $(PROTO) -I build/imports --cpp_out=build/generated --grpc_out=build/generated \

@@ -56,16 +56,15 @@ class Connection {
 
  private:
   // Answers that repeating the call would not change.
-  static constexpr grpc::StatusCode kRefusals[] = {grpc::INVALID_ARGUMENT,    grpc::UNAUTHENTICATED,
-                                                   grpc::PERMISSION_DENIED,   grpc::NOT_FOUND,
-                                                   grpc::FAILED_PRECONDITION, grpc::ABORTED};
+  static constexpr grpc::StatusCode kRefusals[] = {
+      grpc::INVALID_ARGUMENT,    grpc::UNAUTHENTICATED, grpc::PERMISSION_DENIED, grpc::NOT_FOUND,
+      grpc::FAILED_PRECONDITION, grpc::ABORTED,         grpc::UNIMPLEMENTED};
 
   void Open() {
     const std::string& server = servers_.front();
     grpc::ChannelArguments arguments;
     // A new socket even to the same server: the old one may be silent, or backing off.
     arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
-    arguments.SetMaxReceiveMessageSize(1 << 26);
     channel_ = server.starts_with("grpcs://")
                    ? grpc::CreateCustomChannel(server.substr(8), grpc::SslCredentials({}), arguments)
                    : grpc::CreateCustomChannel(server, grpc::InsecureChannelCredentials(), arguments);

@@ -18,7 +18,7 @@ import java.util.function.Function;
 final class Connection {
   /** Answers that repeating the call would not change. */
   private static final Set<Code> REFUSALS = Set.of(Code.INVALID_ARGUMENT, Code.UNAUTHENTICATED, Code.PERMISSION_DENIED,
-      Code.NOT_FOUND, Code.FAILED_PRECONDITION, Code.ABORTED);
+      Code.NOT_FOUND, Code.FAILED_PRECONDITION, Code.ABORTED, Code.UNIMPLEMENTED);
 
   interface Attempt<T> {
     T call() throws InterruptedException;
@@ -38,7 +38,7 @@ final class Connection {
 
   private static ManagedChannel open(String server) {
     var builder = ManagedChannelBuilder.forTarget("dns:///" + server.replace("grpcs://", ""));
-    return (server.startsWith("grpcs://") ? builder : builder.usePlaintext()).maxInboundMessageSize(1 << 26).build();
+    return (server.startsWith("grpcs://") ? builder : builder.usePlaintext()).build();
   }
 
   /** The channel to the current server, with the token. */

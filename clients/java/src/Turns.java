@@ -30,8 +30,8 @@ final class Turns implements StreamObserver<PlayResponse> {
     var stream = TurnServiceGrpc.newStub(connection.channel()).play(this);
     while (true) {
       var news = next();
-      for (int start = 0; start < news.getTurnsCount(); start += 100) {
-        var moves = news.getTurnsList().stream().skip(start).limit(100).map(Turns::answer).toList();
+      if (news.getTurnsCount() > 0) {
+        var moves = news.getTurnsList().stream().map(Turns::answer).toList();
         stream.onNext(PlayRequest.newBuilder().addAllMoves(moves).build());
       }
       for (var refusal : news.getRefusalsList()) {

@@ -20,7 +20,8 @@ A request may leave any field out, and is refused if it has an unknown field or 
 out and omits only what is unset. Later releases add fields and enum values: skip those that you do not know.\
 """
 _STREAM = """\
-Server-sent events. Each `data:` line is one {message} in JSON, and an `id:` line is the cursor to resume from.\
+Server-sent events. Each `data:` line is one {message} in JSON, and an `id:` line is the cursor to resume from. \
+A failure after the first message is a last event called `error`, whose data is an Error.\
 """
 _LAST_EVENT_ID = {
     "name": "Last-Event-ID",
@@ -80,9 +81,8 @@ def _reading_order(tag: Json) -> int:
 def _operation(schemas: Schemas, method: MethodDescriptorProto, comment: str) -> Json:
     reply = schemas.message(method.output_type, taken=False)
     if method.server_streaming:
-        # OpenAPI 3.1 cannot type the items of a stream, so an extension names them.
         description = _STREAM.format(message=method.output_type.rpartition(".")[2])
-        content = {"text/event-stream": {"schema": {"type": "string"}, "x-data-schema": reply}}
+        content = {"text/event-stream": {"schema": _event(reply)}}
     else:
         description, content = "Success.", {"application/json": {"schema": reply}}
     return {
@@ -95,6 +95,13 @@ def _operation(schemas: Schemas, method: MethodDescriptorProto, comment: str) ->
             "default": {"$ref": "#/components/responses/Failure"},
         },
     }
+
+
+def _event(reply: Json) -> Json:
+    """One event of a stream. OpenAPI 3.1 has no way to say this, so it is put as 3.2 puts an `itemSchema`."""
+    content = {"contentMediaType": "application/json", "contentSchema": {"anyOf": [reply, reference("Error")]}}
+    fields = {"event": {"type": "string"}, "id": {"type": "string"}, "data": {"type": "string", **content}}
+    return {"type": "object", "properties": fields, "required": ["data"]}
 
 
 def _request(schemas: Schemas, method: MethodDescriptorProto, path: str, has_body: bool) -> Json:

@@ -9,7 +9,7 @@ const main = document.querySelector("main");
 function inside(operation, schemas) {
   const taken = operation.requestBody?.content["application/json"].schema;
   const { description, content } = operation.responses[200];
-  const stream = content["text/event-stream"]?.["x-data-schema"];
+  const stream = content["text/event-stream"]?.schema.properties.data.contentSchema.anyOf[0];
   const reference = element(
     "div",
     {},
