@@ -50,7 +50,7 @@ def idle_watchers(way: str, name: str, plan: Plan, results: Results) -> None:
             watchers.stdin.write(" ".join(match_ids).encode() + b"\n")
             watchers.stdin.flush()
             watchers.stdout.readline()
-            results.figures[f"{name}-cpu"] = _share_of_a_core(host, plan)
+            results.figures[f"{name}-cpu"], results.figures[f"{name}-redis"] = _shares_of_a_core(host, plan)
             results.figures[name] = (resident_bytes([host.server]) - before) / count
             if watchers.poll() is not None:
                 raise BenchError("The watchers failed, for the reason above.")
@@ -61,10 +61,12 @@ def idle_replica(name: str, plan: Plan, results: Results) -> None:
         with seated(host.bots) as seats:
             measure(host, seats, Play(last_turn=1), Create(plan.scaled(50)))
         time.sleep(1)
-        results.figures[name] = _share_of_a_core(host, plan)
+        results.figures[name], _ = _shares_of_a_core(host, plan)
 
 
-def _share_of_a_core(host: Replica, plan: Plan) -> float:
-    cpu, start = cpu_seconds([host.server]), time.monotonic()
+def _shares_of_a_core(host: Replica, plan: Plan) -> tuple[float, float]:
+    """The replica's and Redis's."""
+    server, store, start = cpu_seconds([host.server]), cpu_seconds([host.redis]), time.monotonic()
     time.sleep(plan.scaled(IDLE_SECONDS))
-    return (cpu_seconds([host.server]) - cpu) / (time.monotonic() - start)
+    seconds = time.monotonic() - start
+    return (cpu_seconds([host.server]) - server) / seconds, (cpu_seconds([host.redis]) - store) / seconds

@@ -39,4 +39,5 @@ TARGETS = [
     Target("CPU of an idle replica", _figure("idle", 100), "% of a core", 2),
     Target("CPU of a replica with 5,000 idle watchers, SSE", _figure("watchers-sse-cpu", 100), "% of a core"),
     Target("CPU of a replica with 5,000 idle watchers, gRPC", _figure("watchers-grpc-cpu", 100), "% of a core"),
+    Target("CPU of Redis with 1,000 idle matches watched", _figure("watchers-sse-redis", 100), "% of a core"),
 ]

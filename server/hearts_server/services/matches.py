@@ -17,7 +17,7 @@ from hearts_server.services.autoplay import with_bot_moves, with_replacement
 from hearts_server.services.credentials import Caller, Role
 from hearts_server.services.invites import Invites
 from hearts_server.services.players import Players
-from hearts_server.services.settings import DAY, SECOND, Settings
+from hearts_server.services.settings import DAY, MINUTE, SECOND, Settings
 from hearts_server.store.index import Index
 from hearts_server.store.kind import Kind
 from hearts_server.store.ledgers import Owner, Shelf
@@ -56,6 +56,8 @@ class Move:
 class Matches:
     def __init__(self, settings: Settings, store: Store, players: Players, invites: Invites) -> None:
         self._settings, self._store, self._players, self._invites = settings, store, players, invites
+        # Idle deadlines are rounded up to this, so that most moves leave theirs as it is, which Redis does not log.
+        self._idle_step = min(min(settings.waiting_lifetime, settings.idle_lifetime) // 1000 or 1, MINUTE)
         self.documents = store.documents(Kind("match", lambda match: match.log, read_match, self._due, self._expiry))
         # Each is awaited after a match ends, at least once and until it succeeds.
         self.on_ended: list[Callable[[Match], Awaitable[None]]] = []
@@ -186,7 +188,11 @@ class Matches:
     def _due(self, match: Match) -> int | None:
         if match.ended:
             return None if match.is_settled else match.ended
-        idle = self.idle_until(match) if match.is_settled else match.time + SECOND
+        if match.is_settled:
+            idle = self.idle_until(match)
+            idle += -idle % self._idle_step
+        else:
+            idle = match.time + SECOND
         return min(next_move_due(match) or idle, idle)
 
     def _expiry(self, match: Match) -> int | None:

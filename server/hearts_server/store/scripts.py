@@ -24,11 +24,12 @@ local time = redis.call('TIME')
 local now = time[1] * 1000 + math.floor(time[2] / 1000)
 """
 
-# ARGV[1] starts the name of every replica's channel.
+# ARGV[1] starts the name of every replica's channel. A follower whose time is up is told until the next one to follow
+# removes it, or the set expires: that is harmless, and cheaper than comparing times at every write.
 NOTICES = """
 local notices = {}
 local function tell(followers, key, operation, except)
-  for _, replica in ipairs(redis.call('ZRANGEBYSCORE', followers, now_text, '+inf')) do
+  for _, replica in ipairs(redis.call('ZRANGE', followers, '0', '-1')) do
     if replica ~= except then
       local list = notices[replica] or {}
       notices[replica] = list
@@ -41,7 +42,6 @@ local function publish()
   for replica, list in pairs(notices) do redis.call('PUBLISH', ARGV[1] .. replica, table.concat(list)) end
 end
 """
-NOTICES = "local now_text = string.format('%d', now)" + NOTICES
 
 # KEYS: for each operation its value, followers and deadlines. ARGV: channel, this replica, then the operations.
 # Returns the time, then for each operation whose tag was not the one expected, its index and the value as it is.
@@ -52,7 +52,7 @@ for index = 0, #ARGV - 3 do
   local operation = ARGV[index + 3]
   local action, follow, expected, offset, due, expiry, rest = struct.unpack('>BBc8Idd', operation)
   if follow == 1 then
-    redis.call('ZREMRANGEBYSCORE', followers, '-inf', now_text)
+    redis.call('ZREMRANGEBYSCORE', followers, '-inf', now)
     redis.call('ZADD', followers, now + {FOLLOWING_LASTS}, me)
     redis.call('PEXPIRE', followers, {FOLLOWING_LASTS})
   end
