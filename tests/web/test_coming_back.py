@@ -20,6 +20,16 @@ def test_a_dead_replica_shows_a_sign_and_the_card_played_meanwhile_arrives(visit
         expect(player(".connection")).to_be_empty()
 
 
+def test_a_move_that_was_answered_and_then_lost_is_sent_again(visit, server):
+    match, guests = full_table(server, **FIRST_LEAD)
+    player = visit(f"match/{match['id']}", guest=guests[0])
+    player.page.route("**/*:play", lambda route: route.fulfill(json={}), times=1)
+    player.sees("Your lead")
+    player.pick("2C")
+    expect(player("#spoken")).to_contain_text("You played the 2 of clubs")
+    assert guests[1].view(match)["trick"]["cards"] == ["2C"]
+
+
 def test_a_connection_that_has_gone_silent_is_replaced(visit, server):
     match, guests = full_table(server, **FIRST_LEAD)
     player = visit(guest=guests[1])

@@ -49,5 +49,8 @@ export function standingsTable({ rows }, tournament, onPick) {
   );
   const table = h("table", { class: "standings" }, h("thead", {}, head), h("tbody", {}, body));
   const notes = [rated ? t.ratingNote : t.pointsNote, close.includes(true) && `≈ ${t.tooClose}.`, t.pickForReplays];
-  return [h("div", { class: "scrolls" }, table), h("p", { class: "muted" }, notes.filter(Boolean).join(" "))];
+  return [
+    h("div", { class: "scrolls" }, table),
+    ...notes.filter(Boolean).map((note) => h("p", { class: "muted" }, note)),
+  ];
 }

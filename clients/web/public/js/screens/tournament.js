@@ -71,7 +71,10 @@ export async function tournament({ path: [id = ""], signal, show }) {
 
 /** @param {TournamentMatch} match */
 function matchRow({ matchId, deal, seats, endTime }) {
-  const players = seats.map(({ name, points }) => `${name || t.formerPlayer}${endTime ? ` ${t.number(points)}` : ""}`);
+  const players = seats.map(({ entrantId, name, points }) => {
+    const who = entrantId ? name || t.formerPlayer : t.botLevel(t.levels[name] ?? name);
+    return endTime ? `${who} (${t.number(points)})` : who;
+  });
   const action = endTime ? link(t.replay, address("replay", matchId)) : link(t.watch, address("match", matchId));
   const played = endTime ? t.date(endTime) : t.beingPlayed;
   return row(deal ? t.deal(deal) : played, players.join(" · "), action);

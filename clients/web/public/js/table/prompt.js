@@ -95,6 +95,8 @@ export class Prompt {
       return [t.receivedFrom(giver), ...chips(view.received)];
     }
     if (view.passDirection === "PASS_DIRECTION_NONE" && view.cards.length === 13) return t.noPassing;
-    return this.#mover.canPlayOut ? t.noPointsLeft : "";
+    if (this.#mover.canPlayOut) return t.noPointsLeft;
+    const led = view.trick?.cards[0];
+    return led && toMove ? t.suitLed(led[1]) : "";
   }
 }

@@ -132,6 +132,7 @@ export const en = {
   inThisHand: "in this hand",
   yourTurn: "Your turn",
   yourLead: "Your lead",
+  suitLed: (/** @type {string} */ suit) => `The led suit is ${SUITS[suit]}.`,
   waitingFor: (/** @type {string} */ names) => `Waiting for ${names}`,
   watching: "You are watching.",
   chooseThree: (/** @type {string} */ name) => `Choose three cards for ${name}`,

@@ -75,8 +75,10 @@ function picture([rank, suit]) {
  * @param {string} card
  */
 export function cardFace(card) {
-  const narrow = card[0] === "T" ? { textLength: 23, lengthAdjust: "spacingAndGlyphs" } : {};
-  const corner = () => [svg("text", { x: 14.5, y: 27, ...narrow }, rankLabel(card)), pip(card[1], 14.5, 43.5, 18)];
+  const corner = () => [
+    svg("use", { class: "rank", href: `#rank-${card[0]}`, x: 6.5, y: 8.5 }),
+    pip(card[1], 14.5, 43.5, 18),
+  ];
   return svg(
     "svg",
     {
