@@ -1,10 +1,16 @@
 """Hints and reviews, through the API."""
 
+import json
+import os
+import re
+import subprocess
+
 import pytest
 
 from hearts_server.bots import expert
-from tests.harness.processes import Replica, eventually
+from tests.harness.processes import ROOT, Replica, eventually
 from tests.harness.rest import Refused, Rest, guest, refusal, table
+from tests.tournaments.hall import Hall, turns_of
 
 HANDS = (
     "2C 3C 4C 2D 3D 4D 2H 3H 4H 5H 2S 3S AS",
@@ -121,3 +127,18 @@ def test_only_a_player_who_is_to_move_gets_a_hint(server):
 def test_one_player_cannot_keep_the_expert_to_themselves(server):
     match, players = table(server, deals=dealt(), rules=NO_PASSING)
     assert refusal(lambda: [hint(players[0], match) for _ in range(101)]).reason == "RATE_LIMITED"
+
+
+@pytest.mark.toolchains
+def test_the_manuals_example_prints_a_pass(server):
+    script = re.search(r"```sh\n(.*?)```", (ROOT / "docs/expert.md").read_text(), re.DOTALL)[1]
+    printed = subprocess.check_output(["bash", "-euo", "pipefail", "-c", script], env=os.environ | {"URL": server.http})
+    assert len(json.loads(printed)["cards"]) == 3
+
+
+def test_there_are_no_hints_in_a_tournament(server):
+    with Hall(server.grpc) as hall:
+        (entrant,) = hall.entered(["Ada"], format="TOURNAMENT_FORMAT_GAUNTLET", deals=1)
+        hall.do("start_tournament")
+        match = {"id": turns_of(entrant)[0].match_id}
+        assert refusal(hint, Rest(server, entrant.token), match).reason == "HINTS_OFF"

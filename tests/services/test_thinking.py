@@ -111,7 +111,7 @@ async def test_the_heuristic_moves_when_the_expert_hangs_past_the_tables_limit_b
 
 @pytest.mark.parametrize("must_be_expert", [False, True])
 async def test_a_forced_move_is_held_for_as_long_as_a_hard_one_may_take(redis, best, must_be_expert):
-    async with thinker(redis, "paced", expert_playouts=200_000) as asked:
+    async with thinker(redis, "paced", expert_playouts=120_000) as asked:
         await asked.choose(FORCED, 1, must_be_expert=False)
         began = monotonic()
         assert await asked.choose(FORCED, 1, must_be_expert=must_be_expert) == FORCED.legal

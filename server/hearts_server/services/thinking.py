@@ -22,7 +22,7 @@ from hearts_server.tasks import Tasks
 _MOVE, _HINT, _REVIEW, _TOURNAMENT_MOVE = range(4)
 _ADVICE_SECONDS, _TOURNAMENT_SECONDS = 8.0, 20.0
 _TOURNAMENT_MOVES_AT_ONCE = 32
-_SECONDS_A_PLAYOUT = 1.5e-6  # in the slowest positions, on a quick machine
+_SECONDS_A_PLAYOUT = 2.5e-6  # in the slowest positions, with the weighing of deals
 _MOVES = Counter("hearts_expert_moves", "Moves asked of the expert, by which bot made them.", ["by"])
 
 
