@@ -97,7 +97,7 @@ async def test_each_wrong_setting_is_named(node, connected):
         f"redis://{host}": "wants a password",
         f"redis://:secret@{host}": "password is wrong",
         f"redis://ada:secret@{host}": "ACL",
-        f"redis://ada:secret@{host}/99": "database 99",
+        f"redis://ada:secret@{host}/99": "no database",
         f"redis+cluster://ada:secret@{host}": "must start with redis://",
         f"redis+sentinel://:secret@{host}/main": "Sentinel user name or password",
         f"redis+sentinel://127.0.0.1:{free_port()}/main": "no Sentinel answers",

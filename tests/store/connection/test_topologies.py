@@ -1,13 +1,10 @@
 import asyncio
 import contextlib
 import itertools
-import random
 
 import pytest
-from redis.crc import key_slot as reference_slot
 
 from hearts_server.errors import Refusal
-from hearts_server.store.connection.topology import key_slot
 from tests.chaos.setups import Cluster, OneNode, SentinelGroup, make_certificate
 from tests.store.connection.scripts import APPEND, COUNT, LIST, READ, listening, persistently, refused
 
@@ -96,9 +93,3 @@ async def test_a_certificate_is_checked_unless_the_url_says_not_to(connected, tm
         assert "TLS" in await refused(connected(plain).run(COUNT, ["n"], []))
         urls = node.url, f"{untrusted}&ssl_cert_reqs=none", f"{misnamed}&ssl_check_hostname=false"
         assert [await connected(url).run(COUNT, ["n"], []) for url in urls] == [1, 2, 3]
-
-
-def test_keys_fall_in_the_same_slots_as_with_redis_py():
-    chance = random.Random(1)
-    keys = ["".join(chance.choices("{}aå1:", k=chance.randrange(8))) for _ in range(5000)]
-    assert [key_slot(key) for key in keys] == [reference_slot(key.encode()) for key in keys]

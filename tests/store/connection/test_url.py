@@ -23,10 +23,10 @@ def test_the_address_is_the_url_without_its_secrets(url, address, clustered):
 
 
 def test_sentinels_share_the_password_unless_they_have_their_own():
-    assert parse("redis+sentinel://ada:a%2Fb@s/main").sentinel_login.password == "a/b"
+    assert parse("redis+sentinel://ada:a%2Fb@s/main").sentinel_options["password"] == "a/b"
     target = parse("redis+sentinel://ada:one@s/main/3?sentinel_username=bo&sentinel_password=t+o")
-    assert (target.login.username, target.login.password, target.login.database) == ("ada", "one", 3)
-    assert (target.sentinel_login.username, target.sentinel_login.password) == ("bo", "t+o")
+    assert target.options == {"protocol": 2, "username": "ada", "password": "one", "db": 3}
+    assert target.sentinel_options == {"protocol": 2, "username": "bo", "password": "t+o"}
 
 
 @pytest.mark.parametrize(

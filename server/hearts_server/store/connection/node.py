@@ -5,7 +5,7 @@ from collections.abc import Callable, Coroutine
 from typing import Any, Generic, TypeVar
 
 from hearts_server.store.connection.link import Link, Unreachable, open_link
-from hearts_server.store.connection.url import Endpoint, Login
+from hearts_server.store.connection.url import Endpoint, Target
 
 T = TypeVar("T")
 
@@ -37,9 +37,9 @@ class Shared(Generic[T]):
 class Lane:
     """A link that is opened again whenever it is needed and closed."""
 
-    def __init__(self, endpoint: Endpoint, login: Login) -> None:
+    def __init__(self, endpoint: Endpoint, target: Target) -> None:
         self.link: Link | None = None
-        self._endpoint, self._login = endpoint, login
+        self._endpoint, self._target = endpoint, target
         self._opening: Shared[Link] = Shared()
 
     async def open(self) -> Link:
@@ -55,22 +55,19 @@ class Lane:
         if self.link:
             self.link.retire()
 
-    def close(self) -> None:
+    async def close(self) -> None:
         self._opening.cancel()
         if self.link:
             self.link.close()
+            await asyncio.wait([self.link.running])
 
     async def _open(self) -> Link:
-        link = await open_link(self._endpoint, self._login)
-        if self._login.mode == "standalone" and not link.is_primary:
-            link.close()
-            raise Unreachable("it is a read-only replica, not the primary")
-        self.link = link
-        return link
+        self.link = await open_link(self._endpoint, self._target)
+        return self.link
 
 
 class Node:
-    def __init__(self, endpoint: Endpoint, login: Login) -> None:
+    def __init__(self, endpoint: Endpoint, target: Target) -> None:
         self.endpoint = endpoint
         # WAIT holds up all that follows it on a link, so the scripts that wait have a lane of their own.
-        self.prompt, self.waiting = self.lanes = Lane(endpoint, login), Lane(endpoint, login)
+        self.prompt, self.waiting = self.lanes = Lane(endpoint, target), Lane(endpoint, target)

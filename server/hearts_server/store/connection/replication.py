@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Iterable
 
-from hiredis import ReplyError
+from redis import RedisError
 
 from hearts_server.store.connection.link import Link, Lost
 
@@ -41,13 +41,13 @@ class Replication:
     async def _problem(self, link: Link, touch_keys: Iterable[bytes]) -> str | None:
         for key in touch_keys:
             if self._clustered:
-                link.send(("ASKING",))
-            touched = link.send(("EVAL", _TOUCH, 1, key))
-            count = await link.send(("WAIT", self._wanted, WAIT_MILLISECONDS))
-            if type(count) is ReplyError:
-                return f"it could not wait for its replicas ({str(count).partition(' ')[0]})"
+                link.send("ASKING")
+            touched = link.send("EVAL", _TOUCH, 1, key)
+            count = await link.send("WAIT", self._wanted, WAIT_MILLISECONDS)
+            if isinstance(count, RedisError):
+                return f"it could not wait for its replicas ({count.status_code})"
             if count < self._wanted:
                 return f"only {count} of {self._wanted} Redis replicas confirmed the write"
-            if type(await touched) is not ReplyError:
+            if not isinstance(await touched, RedisError):
                 return None
         return "it could not confirm the write with its replicas"

@@ -3,11 +3,12 @@
 import asyncio
 import contextlib
 import hashlib
+import random
 import time
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from hiredis import ReplyError
+from redis.exceptions import AskError, NoScriptError, RedisError
 
 from hearts_server.errors import Reason, Refusal
 from hearts_server.store.connection.link import Link, LinkError, Lost, Unreachable, open_link
@@ -31,7 +32,6 @@ _PASSING = {
 }
 _LASTING = {
     "MISCONF": "it cannot write to its disk",
-    "NOAUTH": "it wants a password",
     "NOPERM": "its ACL forbids a command, key or channel that the server needs",
     "UNBLOCKED": "it stopped being the primary",
 }
@@ -54,7 +54,7 @@ class Connection:
 
     def __init__(self, target: Target, wait_replicas: int) -> None:
         self.address = target.address
-        self.clustered = target.login.mode == "cluster"
+        self.clustered = target.mode == "cluster"
         self._topology = topology_of(target)
         self._replication = Replication(wait_replicas, self.clustered) if wait_replicas else None
         self._closed = False
@@ -68,27 +68,27 @@ class Connection:
         After `STORE_UNAVAILABLE` the script has run once or not at all; after `STORE_FULL`, not at all.
         """
         topology, replication = self._topology, self._replication if durable else None
-        key = keys[0] if keys else b""
+        key = b"" if not keys else keys[0].encode() if isinstance(keys[0], str) else keys[0]
         verb, body = b"EVALSHA", script.sha
         asked: Node | None = None
         patience: _Patience | None = None
         while not self._closed:
             try:
                 node = asked or topology.owner(key) or await self._find(key)
-                lane = node.waiting if replication else node.prompt
-                link = lane.link if lane.link and lane.link.is_open else await lane.open()
+                link = await (node.waiting if replication else node.prompt).open()
                 if asked:
-                    link.send(("ASKING",))
-                reply = await link.send((verb, body, len(keys), *keys, *args))
-                if type(reply) is not ReplyError:
+                    link.send("ASKING")
+                reply = await link.send(verb, body, len(keys), *keys, *args)
+                if not isinstance(reply, RedisError):
                     if replication:
-                        raw_key = key.encode() if isinstance(key, str) else key
-                        await replication.confirm(link, topology.touch_keys(node, raw_key))
+                        await replication.confirm(link, topology.touch_keys(node, key))
                     return reply
-                if verb == b"EVALSHA" and str(reply).startswith("NOSCRIPT"):
+                if isinstance(reply, NoScriptError) and verb == b"EVALSHA":
                     verb, body = b"EVAL", script.source
                     continue
-                asked = self._follow(node, link, str(reply))
+                if not (isinstance(reply, AskError) and isinstance(topology, Cluster)):
+                    raise _meaning(reply, link)
+                asked = await topology.redirect(node, reply)
                 cause, redirected = _PASSING["TRYAGAIN"], True
             except Unreachable as error:
                 asked, cause, redirected = None, str(error), False
@@ -110,50 +110,43 @@ class Connection:
 
     async def close(self) -> None:
         self._closed = True
-        self._topology.close()
-        await asyncio.sleep(0)  # Sockets close, and cancelled tasks end, on the loop's next pass.
+        await self._topology.close()
 
-    async def _find(self, key: str | bytes) -> Node:
+    async def _find(self, key: bytes) -> Node:
         await self._topology.refresh()
         if node := self._topology.owner(key):
             return node
         raise Unreachable("no node of the Cluster serves these keys")
 
-    def _follow(self, node: Node, link: Link, error: str) -> Node | None:
-        """Follows a redirection, and returns the node if it is to be asked just this once. Raises for other errors."""
-        code = error.partition(" ")[0]
-        if code in ("MOVED", "ASK") and isinstance(self._topology, Cluster):
-            named = self._topology.redirect(node, error)
-            return named if code == "ASK" else None
-        if code == "OOM":
-            raise Refusal(Reason.STORE_FULL, "Redis is out of memory, so nothing was changed. Try again later.")
-        if code in ("READONLY", "MASTERDOWN"):
-            link.retire()  # The same name may lead to the new primary by now.
-        if code in _PASSING:
-            raise Unreachable(_PASSING[code])
-        if code in _LASTING:
-            raise Lost(_LASTING[code])
-        if "non local key" in error:
-            raise Lost(_PASSING["TRYAGAIN"])
-        if "ACL failure" in error or "The user executing the script can't" in error:
-            raise Lost(_LASTING["NOPERM"])
-        raise ScriptError(error)
-
     async def _subscribe(self, channel: str, on_message: Callable[[bytes], None]) -> None:
         await self._topology.refresh()
-        if not (node := self._topology.any_primary()):
-            return
-        link = await open_link(node.endpoint, self._topology.login)
+        node = random.choice(self._topology.primaries())
+        link = await open_link(node.endpoint, self._topology.target)
         try:
             link.on_message = on_message
-            reply = await link.send(("SUBSCRIBE", channel))
-            while type(reply) is not ReplyError and self._topology.is_primary(node) and not self._closed:
-                with contextlib.suppress(TimeoutError):
-                    async with asyncio.timeout(PING_SECONDS):
-                        await link.closed.wait()
-                reply = await link.send(("PING",))
+            reply = await link.send("SUBSCRIBE", channel)
+            while not isinstance(reply, RedisError) and node in self._topology.primaries() and not self._closed:
+                await asyncio.wait([link.running], timeout=PING_SECONDS)
+                reply = await link.send("PING")
         finally:
             link.close()
+
+
+def _meaning(error: RedisError, link: Link) -> Exception:
+    code, text = error.status_code or "", str(error)
+    if code == "OOM":
+        return Refusal(Reason.STORE_FULL, "Redis is out of memory, so nothing was changed. Try again later.")
+    if code in ("READONLY", "MASTERDOWN"):
+        link.retire()  # The same name may lead to the new primary by now.
+    if code in _PASSING:
+        return Unreachable(_PASSING[code])
+    if code in _LASTING:
+        return Lost(_LASTING[code])
+    if "non local key" in text:
+        return Lost(_PASSING["TRYAGAIN"])
+    if "ACL failure" in text or "The user executing the script can't" in text:
+        return Lost(_LASTING["NOPERM"])
+    return ScriptError(text)
 
 
 class _Patience:

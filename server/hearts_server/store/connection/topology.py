@@ -3,43 +3,41 @@
 import asyncio
 import contextlib
 import random
-from binascii import crc_hqx
 from collections.abc import Iterator
-from typing import Any
 
-from hiredis import ReplyError
+from redis import exceptions
+from redis.asyncio import Connection, SSLConnection
+from redis.asyncio.cluster import ClusterNode, NodesManager
+from redis.asyncio.sentinel import MasterNotFoundError, Sentinel
+from redis.cluster import PRIMARY
+from redis.crc import key_slot
 
-from hearts_server.store.connection.link import LinkError, Rejected, Unreachable, fields
+from hearts_server.store.connection.link import LinkError, Rejected, Unreachable, explain
 from hearts_server.store.connection.node import Node, Shared
-from hearts_server.store.connection.url import Endpoint, Login, Target
+from hearts_server.store.connection.url import Endpoint, Target
 
-SLOTS = 16384
-STRAGGLER_SECONDS = 0.25  # how long the other servers get, once one has said where things are
-
-
-def key_slot(key: str | bytes) -> int:
-    raw = key.encode() if isinstance(key, str) else key
-    tag, closed, _ = raw.partition(b"{")[2].partition(b"}")
-    return crc_hqx(tag if tag and closed else raw, 0) % SLOTS
+# For asking where things are. A server that hangs holds up the question to the next for this long.
+_IMPATIENT = {"socket_timeout": 1.0, "socket_connect_timeout": 1.0}
+_BETWEEN_LOOKS = 0.2
+_ASK_SENTINELS_EVERY = 1.0
 
 
 class Topology:
     """One node, which is always in the same place."""
 
     def __init__(self, target: Target) -> None:
-        self.login = target.login
-        self._seeds = target.endpoints
+        self.target = target
         self._nodes: dict[Endpoint, Node] = {}
+        self._looking: Shared[None] = Shared()
+        self._next_look = 0.0
+        self._closed = False
 
-    def owner(self, key: str | bytes) -> Node | None:
+    def owner(self, key: bytes) -> Node | None:
         """As far as is known, with no I/O."""
-        return self.node(self._seeds[0])
+        return self.node(self.target.endpoints[0])
 
-    def any_primary(self) -> Node | None:
-        return self.owner(b"")
-
-    def is_primary(self, node: Node) -> bool:
-        return node is self.any_primary()
+    def primaries(self) -> list[Node]:
+        return [node] if (node := self.owner(b"")) else []
 
     def touch_keys(self, node: Node, key: bytes) -> Iterator[bytes]:
         """Unused keys with the prefix of `key` that `node` may accept, the likeliest first."""
@@ -47,183 +45,118 @@ class Topology:
 
     def node(self, endpoint: Endpoint) -> Node:
         if endpoint not in self._nodes:
-            self._nodes[endpoint] = Node(endpoint, self.login)
+            self._nodes[endpoint] = Node(endpoint, self.target)
         return self._nodes[endpoint]
 
     async def refresh(self) -> None:
         """Asks where things are now. Raises `LinkError`."""
+        await self._looking.join(self._refresh)
 
     def doubt(self) -> None:
         """Refreshes in the background."""
+        if not self._closed:
+            self._looking.start(self._refresh)
 
-    def close(self) -> None:
-        for node in self._nodes.values():
-            for lane in node.lanes:
-                lane.close()
-
-
-class _Discovered(Topology):
-    """Also asks unprompted, since a primary that was replaced may go on answering as if it had not been."""
-
-    poll_seconds: float
-
-    def __init__(self, target: Target) -> None:
-        super().__init__(target)
-        self._looking: Shared[None] = Shared()
-        self._polling: Shared[None] = Shared()
-
-    async def refresh(self) -> None:
-        self._polling.start(self._poll)
-        await self._looking.join(self._look)
-
-    def doubt(self) -> None:
-        self._looking.start(self._look)
-
-    def close(self) -> None:
-        self._polling.cancel()
+    async def close(self) -> None:
+        self._closed = True
         self._looking.cancel()
-        super().close()
+        await asyncio.gather(*(lane.close() for node in self._nodes.values() for lane in node.lanes))
 
-    async def _poll(self) -> None:
-        while True:
-            await asyncio.sleep(self.poll_seconds)
-            with contextlib.suppress(LinkError):
-                await self.refresh()
-
-    async def _look(self) -> None:
-        raise NotImplementedError
-
-    async def _ask(self, node: Node) -> Any:
-        raise NotImplementedError
-
-    async def _answers(self, nodes: list[Node]) -> list[Any]:
-        """At least one. A server that hangs does not hold up the rest."""
-        tasks = [asyncio.create_task(self._ask(node)) for node in nodes]
+    async def _refresh(self) -> None:
+        loop = asyncio.get_running_loop()
+        await asyncio.sleep(max(self._next_look - loop.time(), 0))
         try:
-            for finished in asyncio.as_completed(tasks):
-                with contextlib.suppress(LinkError):
-                    await finished
-                    break
-            done, _ = await asyncio.wait(tasks, timeout=STRAGGLER_SECONDS)
+            await self._look()
+        except (exceptions.RedisError, exceptions.RedisClusterException) as error:
+            raise explain(error) from None
         finally:
-            for task in tasks:
-                task.cancel()
-        errors = [error for task in done if (error := task.exception())]
-        if answers := [task.result() for task in done if not task.exception()]:
-            return answers
-        rejection = next((error for error in errors if isinstance(error, Rejected)), None)
-        raise rejection or Unreachable(str(errors[0]))
-
-    def _keep_only(self, endpoints: set[Endpoint]) -> None:
-        for endpoint in self._nodes.keys() - endpoints:
+            self._next_look = loop.time() + _BETWEEN_LOOKS
+        for endpoint in self._nodes.keys() - {node.endpoint for node in self.primaries()}:
             for lane in self._nodes.pop(endpoint).lanes:
                 lane.retire()
 
-
-class Sentinels(_Discovered):
-    poll_seconds = 1.0
-
-    def __init__(self, target: Target, login: Login) -> None:
-        super().__init__(target)
-        self._service = target.service
-        self._sentinels = [Node(endpoint, login) for endpoint in target.endpoints]
-        self._primary: Node | None = None
-
-    def owner(self, key: str | bytes) -> Node | None:
-        return self._primary
-
-    def close(self) -> None:
-        super().close()
-        for sentinel in self._sentinels:
-            sentinel.prompt.close()
-
     async def _look(self) -> None:
-        # A Sentinel that was cut off still names the old primary, but with a lower epoch.
-        _, endpoint = max(await self._answers(self._sentinels))
-        self._primary = self.node(endpoint)
-        self._keep_only({endpoint})
-
-    async def _ask(self, node: Node) -> tuple[int, Endpoint]:
-        try:
-            link = await node.prompt.open()
-        except Unreachable as error:
-            raise Unreachable(f"no Sentinel answers ({error})") from None
-        # Midway through a failover, only the second command names the new primary.
-        state = link.send(("SENTINEL", "MASTER", self._service))
-        address = await link.send(("SENTINEL", "GET-MASTER-ADDR-BY-NAME", self._service))
-        if address is None:
-            raise Rejected(f"the Sentinels know no primary named {self._service!r}")
-        for reply in (await state, address):
-            if type(reply) is ReplyError:
-                raise Rejected(f"a Sentinel said {reply}")
-        return int(fields(await state)[b"config-epoch"]), Endpoint(address[0].decode(), int(address[1]))
+        pass
 
 
-class Cluster(_Discovered):
-    poll_seconds = 5.0
-
+class Sentinels(Topology):
     def __init__(self, target: Target) -> None:
         super().__init__(target)
-        self._owners: list[Node | None] = [None] * SLOTS
-        self._primaries: list[Node] = []
+        options = {**target.sentinel_options, **_IMPATIENT, "ssl": target.secure}
+        self._sentinels = Sentinel([(host, port or 0) for host, port in target.endpoints], sentinel_kwargs=options)
+        self._primary: Node | None = None
+        self._polling: Shared[None] = Shared()
 
-    def owner(self, key: str | bytes) -> Node | None:
-        return self._owners[key_slot(key)]
+    def owner(self, key: bytes) -> Node | None:
+        return self._primary
 
-    def any_primary(self) -> Node | None:
-        return random.choice(self._primaries) if self._primaries else None
+    async def close(self) -> None:
+        self._polling.cancel()
+        await super().close()
+        with contextlib.suppress(exceptions.RedisError):
+            await self._sentinels.aclose()
 
-    def is_primary(self, node: Node) -> bool:
-        return node in self._primaries
+    async def _look(self) -> None:
+        self._polling.start(self._poll)
+        try:
+            self._primary = self.node(Endpoint(*await self._sentinels.discover_master(self.target.service)))
+        except MasterNotFoundError as error:  # Its text is all that is left of each Sentinel's error.
+            if "AuthenticationError" in str(error):
+                raise Rejected("the Sentinel user name or password is missing or wrong") from None
+            if "CERTIFICATE_VERIFY_FAILED" in str(error):
+                raise Rejected("a Sentinel's TLS certificate is not trusted") from None
+            raise Unreachable(f"no Sentinel answers with a working primary named {self.target.service!r}") from None
+
+    async def _poll(self) -> None:
+        """redis-py asks only when it connects, but a primary that was replaced goes on answering for a while."""
+        while True:
+            await asyncio.sleep(_ASK_SENTINELS_EVERY)
+            with contextlib.suppress(LinkError):
+                await self.refresh()
+
+
+class Cluster(Topology):
+    def __init__(self, target: Target) -> None:
+        super().__init__(target)
+        options = {**target.options, **_IMPATIENT, "connection_class": SSLConnection if target.secure else Connection}
+        seeds = [ClusterNode(host, port or 0, **options) for host, port in target.endpoints]
+        # The seeds are kept, as names that outlast the nodes' addresses.
+        self._map = NodesManager(seeds, False, options, dynamic_startup_nodes=False)
+
+    def owner(self, key: bytes) -> Node | None:
+        nodes = self._map.slots_cache.get(key_slot(key))
+        return self.node(Endpoint(nodes[0].host, int(nodes[0].port))) if nodes else None
+
+    def primaries(self) -> list[Node]:
+        return [self.node(Endpoint(each.host, int(each.port))) for each in self._map.get_nodes_by_server_type(PRIMARY)]
 
     def touch_keys(self, node: Node, key: bytes) -> Iterator[bytes]:
         prefix, opened, _ = key.partition(b"{")
         yield key + b":wait" if opened else b"{%b}:wait" % key
         # A slot that is being moved away takes no new key, so another of the node's slots has to do.
-        others = (b"%b{%d}:wait" % (prefix, number) for number in range(1000))
+        others = (b"%b{%d}:wait" % (prefix, number) for number in random.sample(range(1000), 200))
         yield from [other for other in others if self.owner(other) is node][:3]
 
-    def redirect(self, origin: Node, error: str) -> Node:
-        """The node that a MOVED or an ASK names."""
-        kind, slot, address = error.split()[:3]
-        host, _, port = address.rpartition(":")
-        node = self.node(Endpoint(host.strip("[]") or origin.endpoint.host, int(port)))
-        if kind == "MOVED":
-            self._owners[int(slot)] = node
-            self.doubt()
-        return node
+    async def redirect(self, origin: Node, error: exceptions.AskError) -> Node | None:
+        """Notes a MOVED. For an ASK, returns the node to ask just this once."""
+        error.host = error.host or origin.endpoint.host
+        if not isinstance(error, exceptions.MovedError):
+            return self.node(Endpoint(error.host, error.port))
+        await self._map.move_slot(error)
+        self.doubt()
+        return None
+
+    async def close(self) -> None:
+        await super().close()
+        with contextlib.suppress(exceptions.RedisError):
+            await asyncio.gather(self._map.aclose(), self._map.aclose("startup_nodes"))
 
     async def _look(self) -> None:
-        # The seeds are names that outlast the nodes' addresses, so some of them are always asked too.
-        asked = {*random.sample(self._seeds, min(2, len(self._seeds)))}
-        asked |= {node.endpoint for node in random.sample(self._primaries, min(2, len(self._primaries)))}
         try:
-            answers = await self._answers([self.node(endpoint) for endpoint in asked])
-        except Unreachable:
-            if not (rest := {*self._seeds, *self._nodes} - asked):
-                raise
-            answers = await self._answers([self.node(endpoint) for endpoint in rest])
-        owners: list[Node | None] = [None] * SLOTS
-        ranges = random.choice(answers)
-        for first, last, endpoint in ranges:
-            owners[first : last + 1] = [self.node(endpoint)] * (last + 1 - first)
-        primaries = {endpoint for _, _, endpoint in ranges}
-        self._owners, self._primaries = owners, [self.node(endpoint) for endpoint in primaries]
-        self._keep_only(primaries | {*self._seeds})
-
-    async def _ask(self, node: Node) -> list[tuple[int, int, Endpoint]]:
-        reply = await (await node.prompt.open()).send(("CLUSTER", "SLOTS"))
-        if type(reply) is ReplyError:
-            raise Unreachable(f"it said {reply}")
-        if not reply:
-            raise Unreachable("the Cluster has no slots assigned")
-        return [
-            (first, last, Endpoint(host.decode() if host else node.endpoint.host, port))
-            for first, last, (host, port, *_), *_ in reply
-        ]
+            await self._map.initialize()
+        except IndexError:  # redis-py takes a first primary for granted.
+            raise Unreachable("the Cluster has no slots assigned") from None
 
 
 def topology_of(target: Target) -> Topology:
-    if target.sentinel_login:
-        return Sentinels(target, target.sentinel_login)
-    return Cluster(target) if target.login.mode == "cluster" else Topology(target)
+    return {"standalone": Topology, "sentinel": Sentinels, "cluster": Cluster}[target.mode](target)

@@ -1,10 +1,15 @@
-"""Reads a Redis URL. No message repeats a part of it, since a mistyped password can end up in any part."""
+"""Reads a Redis URL.
+
+redis-py's parser knows no Sentinel or list of hosts, passes unknown options on, and quotes the URL in its errors. No
+message here repeats a part of it, since a mistyped password can end up in any part.
+"""
 
 import re
-import ssl
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 from urllib.parse import unquote
+
+from redis.asyncio import SSLConnection
 
 Mode = Literal["standalone", "sentinel", "cluster"]
 
@@ -33,22 +38,14 @@ class Endpoint(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Login:
-    """How to greet a server, and what kind of server it has to be."""
-
-    mode: Mode
-    username: str
-    password: str = field(repr=False)
-    tls: ssl.SSLContext | None
-    database: int = 0
-
-
-@dataclass(frozen=True)
 class Target:
     address: str  # the URL without credentials and options
+    mode: Mode
+    secure: bool
     endpoints: tuple[Endpoint, ...]
-    login: Login
-    sentinel_login: Login | None = None
+    # Keywords for redis-py's connections.
+    options: dict[str, Any] = field(repr=False)
+    sentinel_options: dict[str, Any] = field(repr=False, default_factory=dict)
     service: str = ""
 
 
@@ -68,13 +65,14 @@ def parse(url: str) -> Target:
     credentials, _, hosts = authority.rpartition("@")
     username, _, password = (unquote(part) for part in credentials.partition(":"))
     username, password = username or options.get("username", ""), password or options.get("password", "")
-    tls = _tls(options) if secure else None
+    tls = _tls(options) if secure else {}
+    login = tls | _login(username, password)
 
     if scheme == "unix":
         if hosts or len(path) < 2 or "\0" in unquote(path):
             raise ValueError("A unix:// Redis URL needs the socket's absolute path, as in unix:///run/redis.sock.")
-        login = Login(mode, username, password, None, _database(options.get("db", "")))
-        return Target(f"unix://{path}", (Endpoint(unquote(path), None),), login)
+        login["db"] = _database(options.get("db", ""))
+        return Target(f"unix://{path}", mode, secure, (Endpoint(unquote(path), None),), login)
 
     endpoints = tuple(_endpoint(host, 26379 if mode == "sentinel" else 6379) for host in hosts.split(","))
     address = f"{scheme}://{','.join(map(str, endpoints))}{path.rstrip('/')}"
@@ -82,16 +80,22 @@ def parse(url: str) -> Target:
         service, _, number = path.strip("/").partition("/")
         if not service:
             raise ValueError("A Sentinel URL ends with the primary's name, as in redis+sentinel://a,b,c/hearts.")
-        login = Login("standalone", username, password, tls, _database(options.get("db", number)))
-        sentinel = Login(mode, options.get("sentinel_username", ""), options.get("sentinel_password", password), tls)
-        return Target(address, endpoints, login, sentinel, unquote(service))
+        login["db"] = _database(options.get("db", number))
+        sentinel = tls | _login(options.get("sentinel_username", ""), options.get("sentinel_password", password))
+        return Target(address, mode, secure, endpoints, login, sentinel, unquote(service))
 
-    database = _database(options.get("db", path.strip("/")))
-    if mode == "cluster" and database:
+    login["db"] = _database(options.get("db", path.strip("/")))
+    if mode == "cluster" and login["db"]:
         raise ValueError("Redis Cluster has only database 0: leave the number out of the URL.")
     if mode == "standalone" and len(endpoints) > 1:
         raise ValueError("A Redis URL with several hosts needs the scheme redis+sentinel:// or redis+cluster://.")
-    return Target(address, endpoints, Login(mode, username, password, tls, database))
+    return Target(address, mode, secure, endpoints, login)
+
+
+def _login(username: str, password: str) -> dict[str, Any]:
+    # With the user named, a server that has no password accepts any, as Sentinels often do.
+    credentials = {"username": username or "default", "password": password} if username or password else {}
+    return {"protocol": 2, **credentials}
 
 
 def _options(query: str, mode: Mode, secure: bool) -> dict[str, str]:
@@ -120,22 +124,16 @@ def _database(text: str) -> int:
     return int(text or 0)
 
 
-def _tls(options: dict[str, str]) -> ssl.SSLContext:
-    try:
-        context = ssl.create_default_context(cafile=options.get("ssl_ca_certs"))
-    except OSError as error:
-        raise ValueError(f"The Redis URL's ssl_ca_certs cannot be loaded: {error.strerror}.") from None
-    if options.keys() & {"ssl_certfile", "ssl_keyfile"}:
-        try:
-            context.load_cert_chain(options.get("ssl_certfile", ""), options.get("ssl_keyfile"), password="")
-        except OSError as error:
-            problem = f"The Redis URL's ssl_certfile and ssl_keyfile cannot be loaded: {error.strerror}."
-            raise ValueError(problem) from None
-    check_name = options.get("ssl_check_hostname", "true").lower()
-    check_chain = options.get("ssl_cert_reqs", "required").lower()
+def _tls(options: dict[str, str]) -> dict[str, Any]:
+    tls: dict[str, Any] = {name: options[name] for name in _TLS_OPTIONS if name in options}
+    check_name = tls.get("ssl_check_hostname", "true").lower()
+    check_chain = tls.get("ssl_cert_reqs", "required").lower()
     if check_name not in ("true", "false") or check_chain not in ("required", "none"):
         raise ValueError("In a Redis URL, ssl_check_hostname is true or false, and ssl_cert_reqs is required or none.")
-    context.check_hostname = check_name == "true" and check_chain == "required"
-    if check_chain == "none":
-        context.verify_mode = ssl.CERT_NONE
-    return context
+    tls |= {"ssl_cert_reqs": check_chain, "ssl_check_hostname": check_name == "true" and check_chain == "required"}
+    try:
+        SSLConnection(**tls).ssl_context.get()
+    except (OSError, TypeError) as error:
+        cause = getattr(error, "strerror", "a key needs its certificate")
+        raise ValueError(f"The URL's ssl_ca_certs, ssl_certfile or ssl_keyfile cannot be used: {cause}.") from None
+    return tls
