@@ -1,6 +1,7 @@
 """One process of the server, from opening its ports to draining them."""
 
 import asyncio
+import logging
 import socket
 import ssl
 from collections.abc import Callable, Iterator
@@ -87,6 +88,7 @@ async def run_replica(settings: Settings, stop: asyncio.Event, on_ready: Callabl
     over_grpc, health_service = Dispatcher(services, "grpc"), health.aio.HealthServicer()
     rpc_server = grpc_server(over_grpc, settings, health_service)
     _add_grpc_port(rpc_server, settings)
+    logging.getLogger("grpc._cython.cygrpc").addFilter(_is_our_fault)
     http_server = _http_server(App(Dispatcher(services, "http", over_grpc.rpcs), settings, check_ready), settings)
     await services.start()
     await _set_health(health_service, True)
@@ -104,6 +106,11 @@ async def run_replica(settings: Settings, stop: asyncio.Event, on_ready: Callabl
     http_server.should_exit = True
     await asyncio.gather(rpc_server.stop(_FINISH_SECONDS), serving)
     await services.close()
+
+
+def _is_our_fault(record: logging.LogRecord) -> bool:
+    """grpcio logs an error, with a traceback, for a caller that gives up just as its reply is being sent."""
+    return not str(record.msg).startswith("ExecuteBatchError")
 
 
 async def _set_health(service: health.aio.HealthServicer, is_ready: bool) -> None:
