@@ -22,7 +22,8 @@ version: v2
 modules:
   - path: proto
     lint: {use: [STANDARD, COMMENTS]}
-    breaking: {use: [FILE]}
+    # Go's import path is the address of the repository, which is for whoever publishes it to add.
+    breaking: {use: [FILE], except: [FILE_SAME_GO_PACKAGE]}
   - path: imports
 """
 

@@ -7,13 +7,14 @@ import sys
 import hearts
 from hearts.v1.match_service_pb2 import SeatRequest
 
+KEY = os.environ["APPLICATION_KEY"]
 USERS, ROUNDS = ["north", "east", "south", "west"], int(sys.argv[1])
 
 db = sqlite3.connect("leaderboard.db")
 db.execute("CREATE TABLE IF NOT EXISTS board (user PRIMARY KEY, matches, wins, points)")
 db.execute("CREATE TABLE IF NOT EXISTS feed (id PRIMARY KEY, cursor, results)")
 
-with hearts.Client(token=os.environ["APPLICATION_KEY"]) as client:
+with hearts.Client(token=KEY) as client:
     # All of this is safe to repeat after a restart.
     players = {client.ensure_player(user_id=user, name=user.title()).player.id: user for user in USERS}
     for player_id, user in players.items():
@@ -29,9 +30,12 @@ with hearts.Client(token=os.environ["APPLICATION_KEY"]) as client:
     cursor, counted = db.execute("SELECT cursor, results FROM feed").fetchone() or ("", 0)
     feed = client.results(after=cursor)
     while counted < ROUNDS:
-        result, counted = next(feed), counted + 1
+        result = next(feed)
+        if result.creator_id != KEY.partition(".")[0]:
+            continue  # a user's own game
+        counted += 1
         with db:  # the totals and the cursor are saved together, so each result counts exactly once
-            for number, seat in enumerate(result.seats):
+            for number, seat in enumerate(result.seats if result.phase == hearts.PHASE_FINISHED else []):
                 row = [number in result.winners, result.scores[number], players[seat.player.id]]
                 db.execute(
                     "UPDATE board SET matches = matches + 1, wins = wins + ?, points = points + ? WHERE user = ?", row

@@ -32,7 +32,7 @@ def test_an_operator_finds_a_match_and_ends_it(admin, server):
     assert "passing" in row
     assert "[bold]Eve[/], random" in row
     shown = json.loads(admin("match", match["id"]))
-    assert (shown["creatorId"], shown["match"]["labels"], shown["match"]["view"]["cards"]) == (
+    assert (shown["match"]["creatorId"], shown["match"]["labels"], shown["match"]["view"]["cards"]) == (
         player.id,
         {"table": "7"},
         [],

@@ -63,7 +63,7 @@ def test_the_example_backend_has_the_right_totals_though_it_and_a_replica_are_ki
 
     def play_round(match):
         with ThreadPoolExecutor(4) as pool:
-            return [*pool.map(play, tokens, [match["id"]] * 4)][0]
+            return next(pool.map(play, tokens, [match["id"]] * 4))
 
     def backend():
         command = [sys.executable, ROOT / "docs/examples/backend.py", "3"]
@@ -79,6 +79,8 @@ def test_the_example_backend_has_the_right_totals_though_it_and_a_replica_are_ki
         try:
             users, tokens = zip(*[first.stdout.readline().split() for _ in range(4)], strict=True)
             eventually(lambda: len(app.get("/v1/matches")["matches"]) == 3)
+            Rest(survivor, tokens[0]).create(spectate=True, bots=["random"] * 4, labels={"name": "round 0"})
+            eventually(lambda: app.get("/v1/results")["results"])
             results = [play_round(app.get("/v1/matches")["matches"][0])]
             eventually(lambda: sqlite3.connect(tmp_path / "leaderboard.db").execute("SELECT * FROM feed").fetchone())
         finally:
@@ -90,7 +92,7 @@ def test_the_example_backend_has_the_right_totals_though_it_and_a_replica_are_ki
                 board = second.communicate(timeout=90)[0]
             finally:
                 second.kill()
-        feed = app.get("/v1/results")["results"]
+        feed = [entry for entry in app.get("/v1/results")["results"] if key.startswith(entry["creatorId"])]
     assert len(feed) == 3
     assert all(list(result.scores) in [entry["scores"] for entry in feed] for result in results)
     assert sorted(board.splitlines()) == sorted(

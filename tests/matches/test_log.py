@@ -14,7 +14,7 @@ def eventful_match(seed):
     match = played(started(), 70, seed)
     match = talk.say(seating.leave(match, "east", match.time + 5), "west", 3, match.time + 9)
     match = played(seating.join(match, "east", "East", None, "", match.time + 70_000), seed=seed)
-    return talk.offer_rematch(match, "north", "m2", match.time + 1)
+    return talk.offer_rematch(match, "north", "m2", "", match.time + 1)
 
 
 def test_a_stored_match_reads_back_as_it_was_from_any_earlier_copy():

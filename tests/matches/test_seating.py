@@ -47,7 +47,7 @@ def test_a_host_who_leaves_hands_the_table_on_and_the_last_to_leave_ends_it():
 def test_a_table_outlasts_its_players_while_its_host_is_watching():
     match = leave(joined(waiting(0), "east"), "east", 0)
     assert match.phase is Phase.WAITING
-    assert leave(match, "north", 0).phase is Phase.ABANDONED
+    assert leave(match, "north", 0).end_cause is EndCause.CANCELLED
 
 
 def test_a_match_in_play_is_abandoned_only_when_everyone_has_left():

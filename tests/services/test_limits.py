@@ -45,6 +45,17 @@ def test_open_matches_are_limited_until_one_ends(pair):
     assert player.create()["id"]
 
 
+def test_reservations_and_tables_that_were_left_do_not_count_as_open_matches(pair):
+    host, player = (forwarded(pair[0], "192.0.2.7").new_player() for _ in range(2))
+    for _ in range(2):
+        host.create(seats=[{"playerId": host.id}, {"playerId": player.id}, {}, {}])
+    visited = forwarded(pair[0], "192.0.2.7").new_player().create()
+    player.join(inviteCode=visited["inviteCode"])
+    player.do(visited, "leave")
+    assert len({player.create()["id"] for _ in range(2)}) == 2
+    assert refusal(player.join, inviteCode=visited["inviteCode"]).reason == "TOO_MANY_MATCHES"
+
+
 def test_streams_are_limited_across_replicas_until_one_closes(pair):
     player = forwarded(pair[0], "192.0.2.5").new_player()
     match = player.create()

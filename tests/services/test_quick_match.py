@@ -50,6 +50,15 @@ def test_one_who_leaves_the_queue_or_goes_away_is_not_seated(people):
     assert ask(four[1])["match"]["id"] == matches[0]["id"]
 
 
+def test_a_player_who_is_erased_in_the_queue_gives_way_to_a_bot(people):
+    erased, *three = people[:4]
+    ask(erased)
+    erased.send("DELETE", "/v1/players/me")
+    with ThreadPoolExecutor() as pool:
+        seats = next(pool.map(seated, three))["seats"]
+    assert {seat["bot"] or seat["player"]["id"] for seat in seats} == {"heuristic", *(player.id for player in three)}
+
+
 def test_bots_fill_the_table_after_the_stated_wait(redis):
     with Replica(redis.url, "--quick-match-wait", "1s", "--key-prefix", "quick") as server:
         player = guest(server)

@@ -80,7 +80,31 @@ def test_phrases_and_a_rematch_arrive_after_the_last_card(server, other_server):
     assert accepted["seats"] == friend.match(match)["seats"]
     assert accepted["secretHash"] != match["secretHash"]
     assert Rest(server).match(match)["rematchId"] == ""
-    assert "matchEnded" in friend.events(match)[-1]
+    (whole,) = friend.watch(match)
+    assert "matchEnded" in whole["events"][-1]
+    assert whole["view"]["cursor"] == whole["events"][-1]["cursor"]
+
+
+def test_a_rematch_that_lapsed_is_replaced_and_a_refused_one_changes_nothing(server):
+    match, players = table(server)
+    for player in players:
+        player.do(match, "leave")
+    lapsed = players[0].do(match, "rematch")["match"]
+    players[0].do(lapsed, "leave")
+    rematch = players[1].do(match, "rematch")["match"]
+    assert players[0].do(match, "rematch")["match"]["id"] == rematch["id"] != lapsed["id"]
+    players[1].do(rematch, "start")
+    before = players[2].view(match)
+    assert refusal(players[2].do, match, "rematch").reason == "TABLE_FULL"
+    assert players[2].view(match) == before
+
+
+def test_an_invite_is_no_way_to_watch_a_match_that_has_no_spectators(server):
+    host = guest(server)
+    match = host.create(noSpectators=True)
+    assert Rest(server).get(f"/v1/invites/{match['inviteCode']}")["match"]["secretHash"] == match["secretHash"]
+    host.do(match, "start")
+    assert refusal(Rest(server).get, f"/v1/invites/{match['inviteCode']}").reason == "NO_SPECTATORS"
 
 
 def test_a_seat_runs_out_of_phrases(server):

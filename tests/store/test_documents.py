@@ -80,9 +80,20 @@ async def test_another_replica_takes_up_a_dead_ones_deadline_and_backs_off_while
 async def test_a_match_is_entered_in_a_ledger_once_and_never_reopened(replica):
     ledgers = (await replica()).ledgers
     ended = Owner("p1", shelves=(Shelf.ENDED,), totals=(1, -5))
-    for owner in (Owner("p1"), ended, ended, Owner("p1")):
-        await ledgers.enter("m1", [owner])
-    assert await ledgers.count("p1", Shelf.OPEN) == 0
+    seated, counts = Owner("p1", is_committed=True), []
+    for revision, owner in (
+        (1, seated),
+        (2, Owner("p1")),
+        (1, seated),
+        (3, seated),
+        (4, ended),
+        (4, ended),
+        (3, seated),
+    ):
+        await ledgers.enter("m1", revision, [owner])
+        counts.append(await ledgers.commitments("p1"))
+    assert counts == [1, 0, 0, 1, 0, 0, 0]
+    assert await ledgers.page("p1", Shelf.OPEN, 0, 10) == []
     assert [id for id, _ in await ledgers.page("p1", Shelf.ENDED, 0, 10)] == ["m1"]
     assert await ledgers.totals("p1", 3) == [1, -5, 0]
 

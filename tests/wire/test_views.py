@@ -1,12 +1,12 @@
 import random
 
-from hearts.v1 import view_pb2
+from hearts.v1 import turn_service_pb2, view_pb2
 from hearts_server.matches.match import SPECTATOR, Phase
 from hearts_server.matches.moves import make_move
 from hearts_server.matches.view import view_of
 from hearts_server.rules.cards import NAMES, names_of
 from hearts_server.rules.house import Rules
-from hearts_server.wire.views import view_message
+from hearts_server.wire.views import TurnEncoder, view_message
 from tests.harness.positions import random_move, started, waiting
 
 
@@ -60,3 +60,16 @@ def test_a_view_joined_from_fragments_is_the_view_built_plainly():
         for seat in range(5):
             view = view_of(match, seat, match.time + rng.randrange(2_500))
             assert view_message(view) == plainly(view)
+
+
+def test_an_encoder_that_keeps_parts_gives_the_same_turn_whatever_it_was_given_before():
+    rng, match = random.Random(1), started(rules=Rules(hand_limit=3))
+    views = []
+    while not match.ended:
+        match = make_move(match, *random_move(match, rng), match.time + 11)
+        views += [view_of(match, seat, match.time) for seat in range(5)]
+    encoder = TurnEncoder("m1", match.setup.rules)
+    for view in (*views[::5], *rng.sample(views, len(views))):
+        seed = rng.getrandbits(rng.randrange(1, 33))
+        turn = turn_service_pb2.Turn.FromString(encoder.encode_turn(view, seed))
+        assert (turn.match_id, turn.rules.hand_limit, turn.view, turn.seed) == ("m1", 3, plainly(view), seed)

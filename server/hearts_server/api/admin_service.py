@@ -117,10 +117,10 @@ class AdminService:
     def _match(self, match: Match) -> pb.MatchDetails:
         details = pb.MatchDetails(
             match=match_message(match, "", self._matches.now(match)),
-            creator_id=match.setup.creator,
             application_id=match.setup.application,
             update_time=timestamp_message(match.time),
         )
+        details.match.creator_id = match.setup.creator
         details.match.labels.update(dict(match.setup.labels))
         return details
 

@@ -36,7 +36,7 @@ class MatchService:
         return pb.CreateMatchResponse(match=self._seen(await self._tables.create(call.caller, request), call))
 
     async def GetInvite(self, request: pb.GetInviteRequest, call: Call) -> pb.GetInviteResponse:
-        match = await self._tables.look_up(call.caller, request.invite_code, call.address)
+        match = await self._tables.preview(call.caller, request.invite_code, call.address)
         return pb.GetInviteResponse(
             match=self._seen(match, call), url=f"{self._public_url}/#/join/{match.setup.invite}"
         )

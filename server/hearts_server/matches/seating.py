@@ -83,9 +83,10 @@ def leave(match: Match, player: str, now: int) -> Match:
     if match.setup.tournament:
         raise Refusal(Reason.TOURNAMENT_MATCH, "A tournament's match cannot be left; ask the organiser to remove you.")
     if match.phase is Phase.WAITING:
+        if player == table.host and seat == SPECTATOR:
+            return abandon(match, EndCause.CANCELLED, now)
         match = _vacated(match, player, now)
-        host_gone = bool(table.host) and (not match.table.host or (player == table.host and seat == SPECTATOR))
-        return abandon(match, EndCause.EVERYONE_LEFT, now) if host_gone else match
+        return abandon(match, EndCause.EVERYONE_LEFT, now) if table.host and not match.table.host else match
     if seat == SPECTATOR or table.seats[seat].left:
         return match
     match = append(match, Seated(seat, replace(table.seats[seat], bot=STAND_IN, left=True)), now)

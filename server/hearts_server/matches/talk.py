@@ -7,6 +7,7 @@ from hearts_server.matches.match import Match
 from hearts_server.matches.seating import seat_of
 
 PHRASES_PER_SEAT = 40
+_MOST_OFFERS = 20
 _ECHO = 2_000
 
 
@@ -22,13 +23,17 @@ def say(match: Match, player: str, phrase: int, now: int) -> Match:
     return append(match, Said(seat, phrase), now)
 
 
-def offer_rematch(match: Match, player: str, new_id: str, now: int) -> Match:
-    """The first offer names the rematch; later ones accept it."""
+def offer_rematch(match: Match, player: str, new_id: str, lapsed: str, now: int) -> Match:
+    """The first offer names the rematch; later ones accept it, unless it is the one that has `lapsed` undealt."""
     seat = seat_of(match, player)
     if match.setup.tournament:
         raise Refusal(Reason.TOURNAMENT_MATCH, "A tournament's match has no rematch.")
     if not match.ended:
         raise Refusal(Reason.WRONG_PHASE, "Offer a rematch when this match is over.")
+    if lapsed and lapsed == match.table.rematch:
+        if len(match.table.rematch_seats) >= _MOST_OFFERS:
+            raise Refusal(Reason.TOO_MANY_SEAT_CHANGES, "Too many rematches were offered here; create a new match.")
+        return append(match, RematchOffered(seat, new_id), now)
     if seat in match.table.rematch_seats:
         return match
     return append(match, RematchOffered(seat, match.table.rematch or new_id), now)

@@ -10,7 +10,6 @@ from hearts_server.services import ids
 from hearts_server.services.credentials import Caller, Role
 from hearts_server.services.settings import HOUR, Settings
 from hearts_server.store.kind import packed
-from hearts_server.store.ledgers import Shelf
 from hearts_server.store.store import Store
 
 RENAMES_PER_HOUR = 30
@@ -70,7 +69,7 @@ class Limits:
     async def check_open_matches(self, caller: Caller) -> None:
         is_application = caller.role is Role.APPLICATION
         most = self._settings.matches_per_application if is_application else self._settings.matches_per_player
-        if await self._ledgers.count(caller.id, Shelf.OPEN) >= most:
+        if await self._ledgers.commitments(caller.id) >= most:
             raise Refusal(
                 Reason.TOO_MANY_MATCHES, f"You have {most} open matches, the limit; finish or leave some.", 30
             )

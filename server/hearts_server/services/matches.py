@@ -156,7 +156,7 @@ class Matches:
     async def _settle(self, match: Match) -> None:
         """Do what is owed outside the match's partition. Until this is noted in the match, its deadline stays near."""
         setup, revision = match.setup, match.table.revision
-        work = [self._store.ledgers.enter(setup.id, self._owners(match))]
+        work = [self._store.ledgers.enter(setup.id, revision, self._owners(match))]
         if setup.invite:
             work.append(self._invites.settle(match))
         if setup.public:
@@ -181,8 +181,8 @@ class Matches:
                 shelves = (
                     (Shelf.ENDED, Shelf.TRACES) if setup.tournament and id in match.table.known else (Shelf.ENDED,)
                 )
-            history = self._settings.ended_lifetime
-            owners.append(Owner(id, self._players.ledger_lifetime(id), history, shelves, _statistics(match, id)))
+            lifetimes = self._players.ledger_lifetime(id), self._settings.ended_lifetime
+            owners.append(Owner(id, *lifetimes, shelves, _is_committed(match, id), _statistics(match, id)))
         return owners
 
     def _due(self, match: Match) -> int | None:
@@ -199,6 +199,16 @@ class Matches:
         if match.ended and match.is_settled and not match.setup.tournament:
             return match.ended + self._settings.ended_lifetime
         return None
+
+
+def _is_committed(match: Match, owner: str) -> bool:
+    """Only what they chose and have not left counts, or a stranger could use up their limit with reservations."""
+    if match.setup.tournament:
+        return False
+    seat = match.seat_of(owner)
+    return (
+        owner in (match.table.host, match.setup.application) if seat == SPECTATOR else not match.table.seats[seat].left
+    )
 
 
 def _statistics(match: Match, player: str) -> tuple[int, ...]:

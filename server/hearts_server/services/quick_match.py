@@ -33,7 +33,6 @@ _BOT_DELAY = 800
 
 class _Ticket(Struct, frozen=True):
     player: str
-    name: str
     joined: int
     here_until: int
 
@@ -88,7 +87,7 @@ class QuickMatch:
                 finished_with, match = await self._current(player.id)
                 if match:
                     return match
-                ticket = _Ticket(player.id, player.name, checked, checked + wait + _DROPPED_AFTER)
+                ticket = _Ticket(player.id, checked, checked + wait + _DROPPED_AFTER)
                 queue = await self._enqueue(id, ticket, finished_with)
                 while (standing := self._standing(queue, player.id)) and standing.bots_in:
                     if monotonic() >= until:
@@ -160,7 +159,8 @@ class QuickMatch:
                 await self._make_match(id, table)
 
     async def _make_match(self, id: str, table: _Table) -> Match:
-        seats = [Seat(ticket.player, ticket.name) for ticket in table.tickets]
+        players = await asyncio.gather(*[self._players.find(ticket.player) for ticket in table.tickets])
+        seats = [Seat(player.id, player.name) for player in players if player and not player.banned]
         seats += [Seat(bot=STAND_IN)] * (4 - len(seats))
         random.shuffle(seats)
         setup = replace(

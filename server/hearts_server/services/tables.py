@@ -65,7 +65,7 @@ class Tables:
             setup = replace(setup, id=_same_request(claim, body).match_id)
         return await self._matches.arrange(replace(setup, invite=await self._invites.reserve(setup.id)), seats)
 
-    async def look_up(self, caller: Caller, code: str, address: str) -> Match:
+    async def _look_up(self, caller: Caller, code: str, address: str) -> Match:
         async with self._limits.trying_invite(address):
             match = await self._matches.find(await self._invites.match_id(code))
             if match is None:
@@ -74,10 +74,15 @@ class Tables:
             raise other_application()
         return match
 
+    async def preview(self, caller: Caller, code: str, address: str) -> Match:
+        """An invite shows a table that is waiting to anyone, and one in play to those who may watch it."""
+        match = await self._look_up(caller, code, address)
+        return match if match.hand is None else await self._matches.admit(caller, match)
+
     async def join(self, caller: Caller, request: JoinMatchRequest, address: str) -> Match:
         player = await self._players.calling(caller)
         if request.invite_code:
-            match = await self.look_up(caller, request.invite_code, address)
+            match = await self._look_up(caller, request.invite_code, address)
             if request.match_id not in ("", match.setup.id):
                 raise Refusal(Reason.INVALID_REQUEST, "That inviteCode is for another match than matchId; give one.")
         elif not request.match_id:
@@ -91,7 +96,7 @@ class Tables:
         if match.seat_of(player.id) == SPECTATOR:
             if match.setup.application not in ("", player.application):
                 raise other_application()
-            if not seating.belongs(match, player.id):
+            if player.id != match.table.host:
                 await self._limits.check_open_matches(caller)
         wanted = request.seat if request.HasField("seat") else None
         return await self._matches.change(
@@ -111,16 +116,26 @@ class Tables:
     async def rematch(self, caller: Caller, id: str) -> Match:
         player, new_id = await self._players.calling(caller), ids.new_id(ids.MATCH)
         await self._limits.check_open_matches(caller)
-        old = await self._matches.change(id, lambda match, now: talk.offer_rematch(match, player.id, new_id, now))
+
+        def join(match: Match, now: int) -> Match:
+            return seating.join(match, player.id, player.name, None, "", now)
+
+        old = await self._matches.change(id, lambda match, _: match)
+        seating.seat_of(old, player.id)
+        rematch = await self._matches.find(old.table.rematch)
+        if rematch and not (rematch.ended and rematch.hand is None):
+            rematch = await self._matches.change(rematch.setup.id, join)  # first, so that a refusal changes nothing
+            await self._matches.change(id, lambda match, now: talk.offer_rematch(match, player.id, new_id, "", now))
+            return rematch
+        lapsed = rematch.setup.id if rematch else ""
+        old = await self._matches.change(id, lambda m, now: talk.offer_rematch(m, player.id, new_id, lapsed, now))
         fresh = fresh_setup(old.table.rematch)
         if not await self._matches.find(fresh.id):
             setup = replace(old.setup, id=fresh.id, seeds=fresh.seeds, secret=fresh.secret, deals=(), fixed_key="")
             setup = replace(setup, creator=player.id, labels=(), invite=await self._invites.reserve(fresh.id))
             seats = [Seat(reserved_for=seat.player) if seat.player else seat for seat in old.table.seats]
             await self._matches.arrange(setup, seats)
-        return await self._matches.change(
-            fresh.id, lambda match, now: seating.join(match, player.id, player.name, None, "", now)
-        )
+        return await self._matches.change(fresh.id, join)
 
     def _setup(self, caller: Caller, request: CreateMatchRequest) -> Setup:
         _check_not_both(request, "seed", "deals")

@@ -3,7 +3,8 @@
 from collections.abc import AsyncGenerator
 from time import monotonic
 
-from hearts_server.matches.events import Event, MatchEnded, events_after
+from hearts_server.matches.events import Event, events_after
+from hearts_server.matches.log import steps
 from hearts_server.matches.match import Match
 from hearts_server.matches.seating import belongs
 from hearts_server.services import ids
@@ -32,8 +33,7 @@ class Watching:
                 while True:
                     events = events_after(match, caller.id, cursor, told)
                     if match.ended and not linger:
-                        last = next((n for n, event in enumerate(events, 1) if isinstance(event.what, MatchEnded)), 0)
-                        yield events[:last], match
+                        yield _up_to_the_end(events, match)
                         return
                     if events or told is None:
                         beat = monotonic() + HEARTBEAT_SECONDS
@@ -80,3 +80,12 @@ class Watching:
             if results:
                 return results, after
         return [], after
+
+
+def _up_to_the_end(events: list[Event], match: Match) -> tuple[list[Event], Match]:
+    """Leaves out what was said after the end, from the view's cursor too, unless the reader is already past it."""
+    if match.table.phrases or match.table.rematch:
+        ending = next(after for _, _, after in steps(match.log) if after.ended)
+        if match.sequence - len(events) <= ending.sequence:
+            return [event for event in events if event.sequence <= ending.sequence], ending
+    return events, match

@@ -36,21 +36,28 @@ class Owner(NamedTuple):
     lifetime: int = 0  # of an idle ledger; zero for ever
     history: int = 0  # how long ended matches stay listed; zero for ever
     shelves: tuple[Shelf, ...] = (Shelf.OPEN,)
+    is_committed: bool = False  # whether an open match counts against the owner's limit
     totals: tuple[int, ...] = ()  # added to the owner's once, when the match is first entered as ended
 
 
-# KEYS: for each owner its head, followers, open, ended, traces and totals.
-# ARGV: channel, match, tag, then for each owner its lifetime, history, shelves and totals.
+# KEYS: for each owner its head, followers, open, ended, traces, totals and commitments.
+# ARGV: channel, match, tag, then for each owner its lifetime, history, shelves, totals and commitment. That is the
+# match's revision, negative if it does not count, so that an older one arriving late can be told and ignored.
 _ENTER = Script(f"""#!lua{NOW}{NOTICES}
 local match = ARGV[2]
-for at = 1, #KEYS, 6 do
+for at = 1, #KEYS, 7 do
   if (string.byte(redis.call('GETRANGE', KEYS[at], 0, 0)) or 0) > {HEAD.version} then return 0 end
 end
-for index = 0, #KEYS / 6 - 1 do
-  local head, followers, open, ended, traces, totals = unpack(KEYS, 6 * index + 1, 6 * index + 6)
-  local lifetime, history, shelves, added = unpack(ARGV, 4 * index + 4, 4 * index + 7)
+for index = 0, #KEYS / 7 - 1 do
+  local head, followers, open, ended, traces, totals, commitments = unpack(KEYS, 7 * index + 1, 7 * index + 7)
+  local lifetime, history, shelves, added, commitment = unpack(ARGV, 5 * index + 4, 5 * index + 8)
   local last = string.sub(redis.call('GET', head) or '', 2, -9)
   local entered = last == 'closed' or redis.call('ZSCORE', ended, match) or redis.call('ZSCORE', traces, match)
+  if entered or shelves ~= 'open' then
+    redis.call('ZREM', commitments, match)
+  elseif math.abs(redis.call('ZSCORE', commitments, match) or 0) < math.abs(commitment) then
+    redis.call('ZADD', commitments, commitment, match)
+  end
   if not entered and not (shelves == 'open' and redis.call('ZSCORE', open, match)) then
     local position = string.format('%d', math.max(now * 1000, (tonumber(last) or 0) + 1))
     redis.call('ZREM', open, match)
@@ -65,7 +72,9 @@ for index = 0, #KEYS / 6 - 1 do
     if history ~= '0' then redis.call('ZREMRANGEBYSCORE', ended, 0, string.format('%d', (now - history) * 1000)) end
     redis.call('SET', head, '\\{HEAD.version}' .. position .. ARGV[3])
     if lifetime ~= '0' then
-      for _, key in ipairs({{head, open, ended, traces, totals}}) do redis.call('PEXPIRE', key, lifetime) end
+      for _, key in ipairs({{head, open, ended, traces, totals, commitments}}) do
+        redis.call('PEXPIRE', key, lifetime)
+      end
     end
     tell(followers, head, '')
   end
@@ -73,7 +82,7 @@ end
 publish()
 return 1
 """)
-_COUNT = Script("#!lua flags=no-writes\nreturn redis.call('ZCARD', KEYS[1])")
+_COUNT = Script("#!lua flags=no-writes\nreturn redis.call('ZCOUNT', KEYS[1], 1, '+inf')")
 _TOTALS = Script("#!lua flags=no-writes\nreturn redis.call('HMGET', KEYS[1], unpack(ARGV))")
 _KEEP = Script("#!lua flags=allow-oom\nfor _, key in ipairs(KEYS) do redis.call('PEXPIRE', key, ARGV[1]) end")
 _CLOSE = Script(f"""#!lua flags=allow-oom
@@ -86,10 +95,10 @@ class Ledgers:
     def __init__(self, connection: Connection, keys: Keys, heads: Documents[bytes]) -> None:
         self._connection, self._keys, self._heads = connection, keys, heads
 
-    async def enter(self, match_id: str, owners: Sequence[Owner]) -> None:
+    async def enter(self, match_id: str, revision: int, owners: Sequence[Owner]) -> None:
         """Put a match on each owner's shelves. Once it has left the open shelf, entering it again changes nothing."""
         groups = [[owner] for owner in owners] if self._connection.clustered else [owners]
-        await asyncio.gather(*[self._enter(match_id, group) for group in groups if group])
+        await asyncio.gather(*[self._enter(match_id, revision, group) for group in groups if group])
 
     async def page(
         self, owner: str, shelf: Shelf, after: int, limit: int, *, newest_first: bool = False
@@ -97,8 +106,9 @@ class Ledgers:
         """Match ids and their positions, going on from position `after`; zero is from the start."""
         return await page_of(self._connection, self._keys.of(shelf, owner), after, limit, newest_first)
 
-    async def count(self, owner: str, shelf: Shelf) -> int:
-        return int(await self._connection.run(_COUNT, [self._keys.of(shelf, owner)], []))
+    async def commitments(self, owner: str) -> int:
+        """How many open matches count against the owner's limit."""
+        return int(await self._connection.run(_COUNT, [self._keys.of("commitments", owner)], []))
 
     async def totals(self, owner: str, columns: int) -> list[int]:
         values = await self._connection.run(_TOTALS, [self._keys.of("totals", owner)], list(range(columns)))
@@ -123,14 +133,15 @@ class Ledgers:
 
     def _own_keys(self, owner: str) -> list[bytes]:
         partition = self._keys.partition_of(owner)
-        return [self._keys.key(partition, kind, owner) for kind in (HEAD.name, *Shelf, "totals")]
+        return [self._keys.key(partition, kind, owner) for kind in (HEAD.name, *Shelf, "totals", "commitments")]
 
-    async def _enter(self, match_id: str, owners: Sequence[Owner]) -> None:
+    async def _enter(self, match_id: str, revision: int, owners: Sequence[Owner]) -> None:
         keys: list[bytes] = []
         arguments: list[str | bytes | int] = [self._keys.inbox, match_id, urandom(TAG_SIZE)]
         for owner in owners:
             head, *rest = self._own_keys(owner.id)
             keys += (head, self._keys.key(self._keys.partition_of(owner.id), "followers", HEAD.name, owner.id), *rest)
             arguments += (owner.lifetime, owner.history, " ".join(owner.shelves), " ".join(map(str, owner.totals)))
+            arguments.append(revision if owner.is_committed else -revision)
         if not await self._connection.run(_ENTER, keys, arguments, durable=True):
             raise Refusal(Reason.NEWER_FORMAT, "A newer release stored this list of matches; try again shortly.")

@@ -39,6 +39,7 @@ def match_message(match: Match, reader: str, now: int) -> match_pb2.Match:
         no_hints=setup.no_hints,
         labels=dict(setup.labels) if insider else None,
         tournament_id=setup.tournament,
+        creator_id=setup.creator if insider else "",
         rematch_id="" if seat == SPECTATOR else match.table.rematch,
         end_cause=CAUSES[match.end_cause],
     )
@@ -60,6 +61,7 @@ def match_result_message(match: Match, reader: str, cursor: str = "") -> match_p
         fixed=match.setup.fixed,
         tournament_id=match.setup.tournament,
         cursor=cursor,
+        creator_id=match.setup.creator,
     )
 
 

@@ -95,16 +95,13 @@ class MatchDetails(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     MATCH_FIELD_NUMBER: _builtins.int
-    CREATOR_ID_FIELD_NUMBER: _builtins.int
     APPLICATION_ID_FIELD_NUMBER: _builtins.int
     UPDATE_TIME_FIELD_NUMBER: _builtins.int
-    creator_id: _builtins.str
-    """The player or application that created it. Empty when the server did."""
     application_id: _builtins.str
     """The application that it belongs to, if any."""
     @_builtins.property
     def match(self) -> _match_pb2.Match:
-        """As a spectator sees it, with its labels."""
+        """As a spectator sees it, with its labels and its creator."""
 
     @_builtins.property
     def update_time(self) -> _timestamp_pb2.Timestamp:
@@ -114,13 +111,12 @@ class MatchDetails(_message.Message):
         self,
         *,
         match: _match_pb2.Match | None = ...,
-        creator_id: _builtins.str = ...,
         application_id: _builtins.str = ...,
         update_time: _timestamp_pb2.Timestamp | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["match", b"match", "update_time", b"update_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["application_id", b"application_id", "creator_id", b"creator_id", "match", b"match", "update_time", b"update_time"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["application_id", b"application_id", "match", b"match", "update_time", b"update_time"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

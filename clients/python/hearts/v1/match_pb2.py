@@ -28,7 +28,7 @@ from hearts.v1 import rules_pb2 as hearts_dot_v1_dot_rules__pb2
 from hearts.v1 import view_pb2 as hearts_dot_v1_dot_view__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15hearts/v1/match.proto\x12\thearts.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x15hearts/v1/rules.proto\x1a\x14hearts/v1/view.proto\"\xe4\x04\n\x05Match\x12\n\n\x02id\x18\x01 \x01(\t\x12\x13\n\x0binvite_code\x18\x02 \x01(\t\x12\x1f\n\x05rules\x18\x03 \x01(\x0b\x32\x10.hearts.v1.Rules\x12\x1e\n\x05seats\x18\x04 \x03(\x0b\x32\x0f.hearts.v1.Seat\x12\x1d\n\x04view\x18\x05 \x01(\x0b\x32\x0f.hearts.v1.View\x12\x0f\n\x07host_id\x18\x06 \x01(\t\x12\x0e\n\x06public\x18\x07 \x01(\x08\x12/\n\x0cturn_timeout\x18\x08 \x01(\x0b\x32\x19.google.protobuf.Duration\x12,\n\tbot_delay\x18\t \x01(\x0b\x32\x19.google.protobuf.Duration\x12\r\n\x05\x66ixed\x18\n \x01(\x08\x12\x13\n\x0bsecret_hash\x18\x0b \x01(\t\x12/\n\x0b\x63reate_time\x18\x0c \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12,\n\x08\x65nd_time\x18\r \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x15\n\rno_spectators\x18\x0e \x01(\x08\x12\x10\n\x08no_hints\x18\x0f \x01(\x08\x12,\n\x06labels\x18\x10 \x03(\x0b\x32\x1c.hearts.v1.Match.LabelsEntry\x12\x15\n\rtournament_id\x18\x11 \x01(\t\x12\x12\n\nrematch_id\x18\x12 \x01(\t\x12&\n\tend_cause\x18\x13 \x01(\x0e\x32\x13.hearts.v1.EndCause\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\"\n\x06Player\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\"L\n\x04Seat\x12!\n\x06player\x18\x01 \x01(\x0b\x32\x11.hearts.v1.Player\x12\x0b\n\x03\x62ot\x18\x02 \x01(\t\x12\x14\n\x0creserved_for\x18\x03 \x01(\t\"\x9b\x03\n\x0bMatchResult\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x1f\n\x05phase\x18\x02 \x01(\x0e\x32\x10.hearts.v1.Phase\x12&\n\tend_cause\x18\x03 \x01(\x0e\x32\x13.hearts.v1.EndCause\x12\x1e\n\x05seats\x18\x04 \x03(\x0b\x32\x0f.hearts.v1.Seat\x12\x0e\n\x06scores\x18\x05 \x03(\x05\x12\x0f\n\x07winners\x18\x06 \x03(\x05\x12\x11\n\x04seat\x18\x07 \x01(\x05H\x00\x88\x01\x01\x12\x32\n\x06labels\x18\x08 \x03(\x0b\x32\".hearts.v1.MatchResult.LabelsEntry\x12,\n\x08\x65nd_time\x18\t \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\r\n\x05hands\x18\n \x01(\x05\x12\r\n\x05\x66ixed\x18\x0b \x01(\x08\x12\x15\n\rtournament_id\x18\x0c \x01(\t\x12\x0e\n\x06\x63ursor\x18\r \x01(\t\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\x07\n\x05_seat*\x89\x01\n\x08\x45ndCause\x12\x19\n\x15\x45ND_CAUSE_UNSPECIFIED\x10\x00\x12\x18\n\x14\x45ND_CAUSE_PLAYED_OUT\x10\x01\x12\x1b\n\x17\x45ND_CAUSE_EVERYONE_LEFT\x10\x02\x12\x12\n\x0e\x45ND_CAUSE_IDLE\x10\x03\x12\x17\n\x13\x45ND_CAUSE_CANCELLED\x10\x04*j\n\x05Mover\x12\x15\n\x11MOVER_UNSPECIFIED\x10\x00\x12\x10\n\x0cMOVER_PLAYER\x10\x01\x12\x11\n\rMOVER_TIMEOUT\x10\x02\x12\r\n\tMOVER_BOT\x10\x03\x12\x16\n\x12MOVER_ILLEGAL_MOVE\x10\x04*\xac\x01\n\x06Phrase\x12\x16\n\x12PHRASE_UNSPECIFIED\x10\x00\x12\x10\n\x0cPHRASE_HELLO\x10\x01\x12\x14\n\x10PHRASE_GOOD_LUCK\x10\x02\x12\x16\n\x12PHRASE_WELL_PLAYED\x10\x03\x12\x0f\n\x0bPHRASE_OUCH\x10\x04\x12\x10\n\x0cPHRASE_SORRY\x10\x05\x12\x11\n\rPHRASE_THANKS\x10\x06\x12\x14\n\x10PHRASE_GOOD_GAME\x10\x07\x42\x02P\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15hearts/v1/match.proto\x12\thearts.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x15hearts/v1/rules.proto\x1a\x14hearts/v1/view.proto\"\xf8\x04\n\x05Match\x12\n\n\x02id\x18\x01 \x01(\t\x12\x13\n\x0binvite_code\x18\x02 \x01(\t\x12\x1f\n\x05rules\x18\x03 \x01(\x0b\x32\x10.hearts.v1.Rules\x12\x1e\n\x05seats\x18\x04 \x03(\x0b\x32\x0f.hearts.v1.Seat\x12\x1d\n\x04view\x18\x05 \x01(\x0b\x32\x0f.hearts.v1.View\x12\x0f\n\x07host_id\x18\x06 \x01(\t\x12\x0e\n\x06public\x18\x07 \x01(\x08\x12/\n\x0cturn_timeout\x18\x08 \x01(\x0b\x32\x19.google.protobuf.Duration\x12,\n\tbot_delay\x18\t \x01(\x0b\x32\x19.google.protobuf.Duration\x12\r\n\x05\x66ixed\x18\n \x01(\x08\x12\x13\n\x0bsecret_hash\x18\x0b \x01(\t\x12/\n\x0b\x63reate_time\x18\x0c \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12,\n\x08\x65nd_time\x18\r \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x15\n\rno_spectators\x18\x0e \x01(\x08\x12\x10\n\x08no_hints\x18\x0f \x01(\x08\x12,\n\x06labels\x18\x10 \x03(\x0b\x32\x1c.hearts.v1.Match.LabelsEntry\x12\x15\n\rtournament_id\x18\x11 \x01(\t\x12\x12\n\nrematch_id\x18\x12 \x01(\t\x12&\n\tend_cause\x18\x13 \x01(\x0e\x32\x13.hearts.v1.EndCause\x12\x12\n\ncreator_id\x18\x14 \x01(\t\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\"\n\x06Player\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\"L\n\x04Seat\x12!\n\x06player\x18\x01 \x01(\x0b\x32\x11.hearts.v1.Player\x12\x0b\n\x03\x62ot\x18\x02 \x01(\t\x12\x14\n\x0creserved_for\x18\x03 \x01(\t\"\xaf\x03\n\x0bMatchResult\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x1f\n\x05phase\x18\x02 \x01(\x0e\x32\x10.hearts.v1.Phase\x12&\n\tend_cause\x18\x03 \x01(\x0e\x32\x13.hearts.v1.EndCause\x12\x1e\n\x05seats\x18\x04 \x03(\x0b\x32\x0f.hearts.v1.Seat\x12\x0e\n\x06scores\x18\x05 \x03(\x05\x12\x0f\n\x07winners\x18\x06 \x03(\x05\x12\x11\n\x04seat\x18\x07 \x01(\x05H\x00\x88\x01\x01\x12\x32\n\x06labels\x18\x08 \x03(\x0b\x32\".hearts.v1.MatchResult.LabelsEntry\x12,\n\x08\x65nd_time\x18\t \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\r\n\x05hands\x18\n \x01(\x05\x12\r\n\x05\x66ixed\x18\x0b \x01(\x08\x12\x15\n\rtournament_id\x18\x0c \x01(\t\x12\x0e\n\x06\x63ursor\x18\r \x01(\t\x12\x12\n\ncreator_id\x18\x0e \x01(\t\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\x07\n\x05_seat*\x89\x01\n\x08\x45ndCause\x12\x19\n\x15\x45ND_CAUSE_UNSPECIFIED\x10\x00\x12\x18\n\x14\x45ND_CAUSE_PLAYED_OUT\x10\x01\x12\x1b\n\x17\x45ND_CAUSE_EVERYONE_LEFT\x10\x02\x12\x12\n\x0e\x45ND_CAUSE_IDLE\x10\x03\x12\x17\n\x13\x45ND_CAUSE_CANCELLED\x10\x04*j\n\x05Mover\x12\x15\n\x11MOVER_UNSPECIFIED\x10\x00\x12\x10\n\x0cMOVER_PLAYER\x10\x01\x12\x11\n\rMOVER_TIMEOUT\x10\x02\x12\r\n\tMOVER_BOT\x10\x03\x12\x16\n\x12MOVER_ILLEGAL_MOVE\x10\x04*\xac\x01\n\x06Phrase\x12\x16\n\x12PHRASE_UNSPECIFIED\x10\x00\x12\x10\n\x0cPHRASE_HELLO\x10\x01\x12\x14\n\x10PHRASE_GOOD_LUCK\x10\x02\x12\x16\n\x12PHRASE_WELL_PLAYED\x10\x03\x12\x0f\n\x0bPHRASE_OUCH\x10\x04\x12\x10\n\x0cPHRASE_SORRY\x10\x05\x12\x11\n\rPHRASE_THANKS\x10\x06\x12\x14\n\x10PHRASE_GOOD_GAME\x10\x07\x42\x02P\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -40,22 +40,22 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_MATCH_LABELSENTRY']._serialized_options = b'8\001'
   _globals['_MATCHRESULT_LABELSENTRY']._loaded_options = None
   _globals['_MATCHRESULT_LABELSENTRY']._serialized_options = b'8\001'
-  _globals['_ENDCAUSE']._serialized_start=1290
-  _globals['_ENDCAUSE']._serialized_end=1427
-  _globals['_MOVER']._serialized_start=1429
-  _globals['_MOVER']._serialized_end=1535
-  _globals['_PHRASE']._serialized_start=1538
-  _globals['_PHRASE']._serialized_end=1710
+  _globals['_ENDCAUSE']._serialized_start=1330
+  _globals['_ENDCAUSE']._serialized_end=1467
+  _globals['_MOVER']._serialized_start=1469
+  _globals['_MOVER']._serialized_end=1575
+  _globals['_PHRASE']._serialized_start=1578
+  _globals['_PHRASE']._serialized_end=1750
   _globals['_MATCH']._serialized_start=147
-  _globals['_MATCH']._serialized_end=759
-  _globals['_MATCH_LABELSENTRY']._serialized_start=714
-  _globals['_MATCH_LABELSENTRY']._serialized_end=759
-  _globals['_PLAYER']._serialized_start=761
-  _globals['_PLAYER']._serialized_end=795
-  _globals['_SEAT']._serialized_start=797
-  _globals['_SEAT']._serialized_end=873
-  _globals['_MATCHRESULT']._serialized_start=876
-  _globals['_MATCHRESULT']._serialized_end=1287
-  _globals['_MATCHRESULT_LABELSENTRY']._serialized_start=714
-  _globals['_MATCHRESULT_LABELSENTRY']._serialized_end=759
+  _globals['_MATCH']._serialized_end=779
+  _globals['_MATCH_LABELSENTRY']._serialized_start=734
+  _globals['_MATCH_LABELSENTRY']._serialized_end=779
+  _globals['_PLAYER']._serialized_start=781
+  _globals['_PLAYER']._serialized_end=815
+  _globals['_SEAT']._serialized_start=817
+  _globals['_SEAT']._serialized_end=893
+  _globals['_MATCHRESULT']._serialized_start=896
+  _globals['_MATCHRESULT']._serialized_end=1327
+  _globals['_MATCHRESULT_LABELSENTRY']._serialized_start=734
+  _globals['_MATCHRESULT_LABELSENTRY']._serialized_end=779
 # @@protoc_insertion_point(module_scope)

@@ -38,7 +38,7 @@ class _EndCauseEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_EndCause.Val
     END_CAUSE_IDLE: _EndCause.ValueType  # 3
     """Nothing happened for longer than the server keeps a match open."""
     END_CAUSE_CANCELLED: _EndCause.ValueType  # 4
-    """The operator, its application or its tournament's organiser ended it."""
+    """The operator, its application, its tournament's organiser, or a host with no seat ended it."""
 
 class EndCause(_EndCause, metaclass=_EndCauseEnumTypeWrapper):
     """Why a match ended."""
@@ -52,7 +52,7 @@ END_CAUSE_EVERYONE_LEFT: EndCause.ValueType  # 2
 END_CAUSE_IDLE: EndCause.ValueType  # 3
 """Nothing happened for longer than the server keeps a match open."""
 END_CAUSE_CANCELLED: EndCause.ValueType  # 4
-"""The operator, its application or its tournament's organiser ended it."""
+"""The operator, its application, its tournament's organiser, or a host with no seat ended it."""
 Global___EndCause: _TypeAlias = EndCause  # noqa: Y015
 
 class _Mover:
@@ -176,6 +176,7 @@ class Match(_message.Message):
     TOURNAMENT_ID_FIELD_NUMBER: _builtins.int
     REMATCH_ID_FIELD_NUMBER: _builtins.int
     END_CAUSE_FIELD_NUMBER: _builtins.int
+    CREATOR_ID_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Cannot be guessed. Whoever has it may watch, unless `no_spectators` is set."""
     invite_code: _builtins.str
@@ -198,6 +199,8 @@ class Match(_message.Message):
     """The rematch, once someone has offered one. Empty unless the reader sits in this match."""
     end_cause: Global___EndCause.ValueType
     """Why it ended."""
+    creator_id: _builtins.str
+    """The player or application that created it and chose its labels. Empty when the server did, and for a spectator."""
     @_builtins.property
     def rules(self) -> _rules_pb2.Rules:
         """The rules, with defaults spelt out."""
@@ -252,10 +255,11 @@ class Match(_message.Message):
         tournament_id: _builtins.str = ...,
         rematch_id: _builtins.str = ...,
         end_cause: Global___EndCause.ValueType = ...,
+        creator_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["bot_delay", b"bot_delay", "create_time", b"create_time", "end_time", b"end_time", "rules", b"rules", "turn_timeout", b"turn_timeout", "view", b"view"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot_delay", b"bot_delay", "create_time", b"create_time", "end_cause", b"end_cause", "end_time", b"end_time", "fixed", b"fixed", "host_id", b"host_id", "id", b"id", "invite_code", b"invite_code", "labels", b"labels", "no_hints", b"no_hints", "no_spectators", b"no_spectators", "public", b"public", "rematch_id", b"rematch_id", "rules", b"rules", "seats", b"seats", "secret_hash", b"secret_hash", "tournament_id", b"tournament_id", "turn_timeout", b"turn_timeout", "view", b"view"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot_delay", b"bot_delay", "create_time", b"create_time", "creator_id", b"creator_id", "end_cause", b"end_cause", "end_time", b"end_time", "fixed", b"fixed", "host_id", b"host_id", "id", b"id", "invite_code", b"invite_code", "labels", b"labels", "no_hints", b"no_hints", "no_spectators", b"no_spectators", "public", b"public", "rematch_id", b"rematch_id", "rules", b"rules", "seats", b"seats", "secret_hash", b"secret_hash", "tournament_id", b"tournament_id", "turn_timeout", b"turn_timeout", "view", b"view"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -358,6 +362,7 @@ class MatchResult(_message.Message):
     FIXED_FIELD_NUMBER: _builtins.int
     TOURNAMENT_ID_FIELD_NUMBER: _builtins.int
     CURSOR_FIELD_NUMBER: _builtins.int
+    CREATOR_ID_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """The match."""
     phase: _view_pb2.Phase.ValueType
@@ -374,6 +379,10 @@ class MatchResult(_message.Message):
     """The tournament that it belonged to, if any."""
     cursor: _builtins.str
     """This result's place in the reader's feed: give it to ListResults as `after`. Set only by ListResults."""
+    creator_id: _builtins.str
+    """The player or application that created the match and chose its seats and labels. Empty when the server did.
+    An application's feed has its players' own matches too, so check this before trusting a label.
+    """
     @_builtins.property
     def seats(self) -> _containers.RepeatedCompositeFieldContainer[Global___Seat]:
         """Who sat where at the end."""
@@ -410,10 +419,11 @@ class MatchResult(_message.Message):
         fixed: _builtins.bool = ...,
         tournament_id: _builtins.str = ...,
         cursor: _builtins.str = ...,
+        creator_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "end_time", b"end_time", "seat", b"seat"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "cursor", b"cursor", "end_cause", b"end_cause", "end_time", b"end_time", "fixed", b"fixed", "hands", b"hands", "labels", b"labels", "match_id", b"match_id", "phase", b"phase", "scores", b"scores", "seat", b"seat", "seats", b"seats", "tournament_id", b"tournament_id", "winners", b"winners"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "creator_id", b"creator_id", "cursor", b"cursor", "end_cause", b"end_cause", "end_time", b"end_time", "fixed", b"fixed", "hands", b"hands", "labels", b"labels", "match_id", b"match_id", "phase", b"phase", "scores", b"scores", "seat", b"seat", "seats", b"seats", "tournament_id", b"tournament_id", "winners", b"winners"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__seat: _TypeAlias = _typing.Literal["seat"]  # noqa: Y015
     _WhichOneofArgType__seat: _TypeAlias = _typing.Literal["_seat", b"_seat"]  # noqa: Y015

@@ -29,7 +29,8 @@ class MatchServiceStub:
     """Creating, joining, playing and watching matches.
 
     Calls carry a token as `authorization: Bearer TOKEN`, unless they say that they need none. A wrong token is always
-    UNAUTHENTICATED. A refused call changes nothing. After UNAVAILABLE the outcome is unknown, and repeating is safe.
+    UNAUTHENTICATED. After UNAVAILABLE the outcome is unknown, and repeating is safe. A refused call changes nothing,
+    except that in a tournament an illegal move is recorded and a legal one made in its place.
     """
 
     def __init__(self, channel):
@@ -119,7 +120,8 @@ class MatchServiceServicer:
     """Creating, joining, playing and watching matches.
 
     Calls carry a token as `authorization: Bearer TOKEN`, unless they say that they need none. A wrong token is always
-    UNAUTHENTICATED. A refused call changes nothing. After UNAVAILABLE the outcome is unknown, and repeating is safe.
+    UNAUTHENTICATED. After UNAVAILABLE the outcome is unknown, and repeating is safe. A refused call changes nothing,
+    except that in a tournament an illegal move is recorded and a legal one made in its place.
     """
 
     def CreateMatch(self, request, context):
@@ -130,7 +132,8 @@ class MatchServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def GetInvite(self, request, context):
-        """Shows the match behind an invite code, without joining it. Needs no token. Fails with INVITE_NOT_FOUND.
+        """Shows the match behind an invite code, without joining it. Needs no token. Fails with INVITE_NOT_FOUND,
+        or once the match has started, as GetMatch does.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -153,7 +156,8 @@ class MatchServiceServicer:
 
     def LeaveMatch(self, request, context):
         """Frees the caller's seat at a waiting table; during play, a bot keeps it until they join again.
-        A match that everyone has left is abandoned. Leaving twice changes nothing.
+        A match that everyone has left is abandoned, and so is a waiting table that a host with no seat leaves.
+        Leaving twice changes nothing.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -181,15 +185,17 @@ class MatchServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def PassCards(self, request, context):
-        """Passes three cards. Fails with STALE_TURN, INVALID_CARD, INVALID_PASS, WRONG_PHASE, NOT_YOUR_TURN or CARD_NOT_HELD.
+        """Passes three cards. Fails with NOT_SEATED, STALE_TURN, INVALID_PASS, INVALID_CARD, BOT_STANDING_IN, WRONG_PHASE,
+        NOT_YOUR_TURN or CARD_NOT_HELD.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def PlayCard(self, request, context):
-        """Plays a card. Fails with the first that applies of STALE_TURN, INVALID_CARD, WRONG_PHASE, NOT_YOUR_TURN,
-        CARD_NOT_HELD, MUST_LEAD_TWO_OF_CLUBS, MUST_FOLLOW_SUIT, NO_POINTS_ON_FIRST_TRICK and HEARTS_NOT_BROKEN.
+        """Plays a card. Fails with the first that applies of NOT_SEATED, STALE_TURN, INVALID_CARD, BOT_STANDING_IN,
+        WRONG_PHASE, NOT_YOUR_TURN, CARD_NOT_HELD, MUST_LEAD_TWO_OF_CLUBS, MUST_FOLLOW_SUIT, NO_POINTS_ON_FIRST_TRICK and
+        HEARTS_NOT_BROKEN.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -221,6 +227,7 @@ class MatchServiceServicer:
     def OfferRematch(self, request, context):
         """Offers or accepts a rematch of an ended match: the same rules and bots, with each player's seat reserved.
         Every caller is seated in the same new match. The first is its host, and can fill seats with StartMatch.
+        If everyone leaves it before the deal, the next offer makes another.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -323,7 +330,8 @@ class MatchService:
     """Creating, joining, playing and watching matches.
 
     Calls carry a token as `authorization: Bearer TOKEN`, unless they say that they need none. A wrong token is always
-    UNAUTHENTICATED. A refused call changes nothing. After UNAVAILABLE the outcome is unknown, and repeating is safe.
+    UNAUTHENTICATED. After UNAVAILABLE the outcome is unknown, and repeating is safe. A refused call changes nothing,
+    except that in a tournament an illegal move is recorded and a legal one made in its place.
     """
 
     @staticmethod

@@ -30,7 +30,8 @@ class MatchServiceStub:
     """Creating, joining, playing and watching matches.
 
     Calls carry a token as `authorization: Bearer TOKEN`, unless they say that they need none. A wrong token is always
-    UNAUTHENTICATED. A refused call changes nothing. After UNAVAILABLE the outcome is unknown, and repeating is safe.
+    UNAUTHENTICATED. After UNAVAILABLE the outcome is unknown, and repeating is safe. A refused call changes nothing,
+    except that in a tournament an illegal move is recorded and a legal one made in its place.
     """
 
     @_typing.overload
@@ -40,7 +41,9 @@ class MatchServiceStub:
     CreateMatch: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.CreateMatchRequest, _match_service_pb2.CreateMatchResponse]
     """Creates a match and seats the caller in seat 0. The first hand is dealt when the fourth seat fills."""
     GetInvite: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.GetInviteRequest, _match_service_pb2.GetInviteResponse]
-    """Shows the match behind an invite code, without joining it. Needs no token. Fails with INVITE_NOT_FOUND."""
+    """Shows the match behind an invite code, without joining it. Needs no token. Fails with INVITE_NOT_FOUND,
+    or once the match has started, as GetMatch does.
+    """
     JoinMatch: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.JoinMatchRequest, _match_service_pb2.JoinMatchResponse]
     """Takes a seat. Joining again returns the same seat, and takes it back from a stand-in bot.
     Fails with INVITE_NOT_FOUND, INVITE_REQUIRED, TABLE_FULL, SEAT_TAKEN, REMOVED_FROM_TABLE or MATCH_ENDED.
@@ -49,7 +52,8 @@ class MatchServiceStub:
     """Fills the empty seats with bots and deals. For the host (else NOT_HOST). Changes nothing once it has started."""
     LeaveMatch: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.LeaveMatchRequest, _match_service_pb2.LeaveMatchResponse]
     """Frees the caller's seat at a waiting table; during play, a bot keeps it until they join again.
-    A match that everyone has left is abandoned. Leaving twice changes nothing.
+    A match that everyone has left is abandoned, and so is a waiting table that a host with no seat leaves.
+    Leaving twice changes nothing.
     """
     RemovePlayer: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.RemovePlayerRequest, _match_service_pb2.RemovePlayerResponse]
     """Removes a player from a waiting table, for good. For the host (else NOT_HOST); WRONG_PHASE once it has started."""
@@ -58,10 +62,13 @@ class MatchServiceStub:
     ListMatches: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.ListMatchesRequest, _match_service_pb2.ListMatchesResponse]
     """Lists the matches that the caller created, sits in or has a seat reserved in, newest first."""
     PassCards: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.PassCardsRequest, _match_service_pb2.PassCardsResponse]
-    """Passes three cards. Fails with STALE_TURN, INVALID_CARD, INVALID_PASS, WRONG_PHASE, NOT_YOUR_TURN or CARD_NOT_HELD."""
+    """Passes three cards. Fails with NOT_SEATED, STALE_TURN, INVALID_PASS, INVALID_CARD, BOT_STANDING_IN, WRONG_PHASE,
+    NOT_YOUR_TURN or CARD_NOT_HELD.
+    """
     PlayCard: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.PlayCardRequest, _match_service_pb2.PlayCardResponse]
-    """Plays a card. Fails with the first that applies of STALE_TURN, INVALID_CARD, WRONG_PHASE, NOT_YOUR_TURN,
-    CARD_NOT_HELD, MUST_LEAD_TWO_OF_CLUBS, MUST_FOLLOW_SUIT, NO_POINTS_ON_FIRST_TRICK and HEARTS_NOT_BROKEN.
+    """Plays a card. Fails with the first that applies of NOT_SEATED, STALE_TURN, INVALID_CARD, BOT_STANDING_IN,
+    WRONG_PHASE, NOT_YOUR_TURN, CARD_NOT_HELD, MUST_LEAD_TWO_OF_CLUBS, MUST_FOLLOW_SUIT, NO_POINTS_ON_FIRST_TRICK and
+    HEARTS_NOT_BROKEN.
     """
     WatchMatch: _grpc.UnaryStreamMultiCallable[_match_service_pb2.WatchMatchRequest, _match_service_pb2.WatchMatchResponse]
     """Streams a match's events. Needs no token. The first message comes at once and always has the view; the stream
@@ -75,6 +82,7 @@ class MatchServiceStub:
     OfferRematch: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.OfferRematchRequest, _match_service_pb2.OfferRematchResponse]
     """Offers or accepts a rematch of an ended match: the same rules and bots, with each player's seat reserved.
     Every caller is seated in the same new match. The first is its host, and can fill seats with StartMatch.
+    If everyone leaves it before the deal, the next offer makes another.
     """
     ListResults: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.ListResultsRequest, _match_service_pb2.ListResultsResponse]
     """The feed of the caller's ended matches, oldest first, each once. For a player or an application."""
@@ -84,14 +92,17 @@ class MatchServiceAsyncStub(MatchServiceStub):
     """Creating, joining, playing and watching matches.
 
     Calls carry a token as `authorization: Bearer TOKEN`, unless they say that they need none. A wrong token is always
-    UNAUTHENTICATED. A refused call changes nothing. After UNAVAILABLE the outcome is unknown, and repeating is safe.
+    UNAUTHENTICATED. After UNAVAILABLE the outcome is unknown, and repeating is safe. A refused call changes nothing,
+    except that in a tournament an illegal move is recorded and a legal one made in its place.
     """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     CreateMatch: _aio.UnaryUnaryMultiCallable[_match_service_pb2.CreateMatchRequest, _match_service_pb2.CreateMatchResponse]  # type: ignore[assignment]
     """Creates a match and seats the caller in seat 0. The first hand is dealt when the fourth seat fills."""
     GetInvite: _aio.UnaryUnaryMultiCallable[_match_service_pb2.GetInviteRequest, _match_service_pb2.GetInviteResponse]  # type: ignore[assignment]
-    """Shows the match behind an invite code, without joining it. Needs no token. Fails with INVITE_NOT_FOUND."""
+    """Shows the match behind an invite code, without joining it. Needs no token. Fails with INVITE_NOT_FOUND,
+    or once the match has started, as GetMatch does.
+    """
     JoinMatch: _aio.UnaryUnaryMultiCallable[_match_service_pb2.JoinMatchRequest, _match_service_pb2.JoinMatchResponse]  # type: ignore[assignment]
     """Takes a seat. Joining again returns the same seat, and takes it back from a stand-in bot.
     Fails with INVITE_NOT_FOUND, INVITE_REQUIRED, TABLE_FULL, SEAT_TAKEN, REMOVED_FROM_TABLE or MATCH_ENDED.
@@ -100,7 +111,8 @@ class MatchServiceAsyncStub(MatchServiceStub):
     """Fills the empty seats with bots and deals. For the host (else NOT_HOST). Changes nothing once it has started."""
     LeaveMatch: _aio.UnaryUnaryMultiCallable[_match_service_pb2.LeaveMatchRequest, _match_service_pb2.LeaveMatchResponse]  # type: ignore[assignment]
     """Frees the caller's seat at a waiting table; during play, a bot keeps it until they join again.
-    A match that everyone has left is abandoned. Leaving twice changes nothing.
+    A match that everyone has left is abandoned, and so is a waiting table that a host with no seat leaves.
+    Leaving twice changes nothing.
     """
     RemovePlayer: _aio.UnaryUnaryMultiCallable[_match_service_pb2.RemovePlayerRequest, _match_service_pb2.RemovePlayerResponse]  # type: ignore[assignment]
     """Removes a player from a waiting table, for good. For the host (else NOT_HOST); WRONG_PHASE once it has started."""
@@ -109,10 +121,13 @@ class MatchServiceAsyncStub(MatchServiceStub):
     ListMatches: _aio.UnaryUnaryMultiCallable[_match_service_pb2.ListMatchesRequest, _match_service_pb2.ListMatchesResponse]  # type: ignore[assignment]
     """Lists the matches that the caller created, sits in or has a seat reserved in, newest first."""
     PassCards: _aio.UnaryUnaryMultiCallable[_match_service_pb2.PassCardsRequest, _match_service_pb2.PassCardsResponse]  # type: ignore[assignment]
-    """Passes three cards. Fails with STALE_TURN, INVALID_CARD, INVALID_PASS, WRONG_PHASE, NOT_YOUR_TURN or CARD_NOT_HELD."""
+    """Passes three cards. Fails with NOT_SEATED, STALE_TURN, INVALID_PASS, INVALID_CARD, BOT_STANDING_IN, WRONG_PHASE,
+    NOT_YOUR_TURN or CARD_NOT_HELD.
+    """
     PlayCard: _aio.UnaryUnaryMultiCallable[_match_service_pb2.PlayCardRequest, _match_service_pb2.PlayCardResponse]  # type: ignore[assignment]
-    """Plays a card. Fails with the first that applies of STALE_TURN, INVALID_CARD, WRONG_PHASE, NOT_YOUR_TURN,
-    CARD_NOT_HELD, MUST_LEAD_TWO_OF_CLUBS, MUST_FOLLOW_SUIT, NO_POINTS_ON_FIRST_TRICK and HEARTS_NOT_BROKEN.
+    """Plays a card. Fails with the first that applies of NOT_SEATED, STALE_TURN, INVALID_CARD, BOT_STANDING_IN,
+    WRONG_PHASE, NOT_YOUR_TURN, CARD_NOT_HELD, MUST_LEAD_TWO_OF_CLUBS, MUST_FOLLOW_SUIT, NO_POINTS_ON_FIRST_TRICK and
+    HEARTS_NOT_BROKEN.
     """
     WatchMatch: _aio.UnaryStreamMultiCallable[_match_service_pb2.WatchMatchRequest, _match_service_pb2.WatchMatchResponse]  # type: ignore[assignment]
     """Streams a match's events. Needs no token. The first message comes at once and always has the view; the stream
@@ -126,6 +141,7 @@ class MatchServiceAsyncStub(MatchServiceStub):
     OfferRematch: _aio.UnaryUnaryMultiCallable[_match_service_pb2.OfferRematchRequest, _match_service_pb2.OfferRematchResponse]  # type: ignore[assignment]
     """Offers or accepts a rematch of an ended match: the same rules and bots, with each player's seat reserved.
     Every caller is seated in the same new match. The first is its host, and can fill seats with StartMatch.
+    If everyone leaves it before the deal, the next offer makes another.
     """
     ListResults: _aio.UnaryUnaryMultiCallable[_match_service_pb2.ListResultsRequest, _match_service_pb2.ListResultsResponse]  # type: ignore[assignment]
     """The feed of the caller's ended matches, oldest first, each once. For a player or an application."""
@@ -134,7 +150,8 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
     """Creating, joining, playing and watching matches.
 
     Calls carry a token as `authorization: Bearer TOKEN`, unless they say that they need none. A wrong token is always
-    UNAUTHENTICATED. A refused call changes nothing. After UNAVAILABLE the outcome is unknown, and repeating is safe.
+    UNAUTHENTICATED. After UNAVAILABLE the outcome is unknown, and repeating is safe. A refused call changes nothing,
+    except that in a tournament an illegal move is recorded and a legal one made in its place.
     """
 
     @_abc_1.abstractmethod
@@ -151,7 +168,9 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _match_service_pb2.GetInviteRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_match_service_pb2.GetInviteResponse, _abc.Awaitable[_match_service_pb2.GetInviteResponse]]:
-        """Shows the match behind an invite code, without joining it. Needs no token. Fails with INVITE_NOT_FOUND."""
+        """Shows the match behind an invite code, without joining it. Needs no token. Fails with INVITE_NOT_FOUND,
+        or once the match has started, as GetMatch does.
+        """
 
     @_abc_1.abstractmethod
     def JoinMatch(
@@ -178,7 +197,8 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_match_service_pb2.LeaveMatchResponse, _abc.Awaitable[_match_service_pb2.LeaveMatchResponse]]:
         """Frees the caller's seat at a waiting table; during play, a bot keeps it until they join again.
-        A match that everyone has left is abandoned. Leaving twice changes nothing.
+        A match that everyone has left is abandoned, and so is a waiting table that a host with no seat leaves.
+        Leaving twice changes nothing.
         """
 
     @_abc_1.abstractmethod
@@ -211,7 +231,9 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _match_service_pb2.PassCardsRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_match_service_pb2.PassCardsResponse, _abc.Awaitable[_match_service_pb2.PassCardsResponse]]:
-        """Passes three cards. Fails with STALE_TURN, INVALID_CARD, INVALID_PASS, WRONG_PHASE, NOT_YOUR_TURN or CARD_NOT_HELD."""
+        """Passes three cards. Fails with NOT_SEATED, STALE_TURN, INVALID_PASS, INVALID_CARD, BOT_STANDING_IN, WRONG_PHASE,
+        NOT_YOUR_TURN or CARD_NOT_HELD.
+        """
 
     @_abc_1.abstractmethod
     def PlayCard(
@@ -219,8 +241,9 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _match_service_pb2.PlayCardRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_match_service_pb2.PlayCardResponse, _abc.Awaitable[_match_service_pb2.PlayCardResponse]]:
-        """Plays a card. Fails with the first that applies of STALE_TURN, INVALID_CARD, WRONG_PHASE, NOT_YOUR_TURN,
-        CARD_NOT_HELD, MUST_LEAD_TWO_OF_CLUBS, MUST_FOLLOW_SUIT, NO_POINTS_ON_FIRST_TRICK and HEARTS_NOT_BROKEN.
+        """Plays a card. Fails with the first that applies of NOT_SEATED, STALE_TURN, INVALID_CARD, BOT_STANDING_IN,
+        WRONG_PHASE, NOT_YOUR_TURN, CARD_NOT_HELD, MUST_LEAD_TWO_OF_CLUBS, MUST_FOLLOW_SUIT, NO_POINTS_ON_FIRST_TRICK and
+        HEARTS_NOT_BROKEN.
         """
 
     @_abc_1.abstractmethod
@@ -258,6 +281,7 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
     ) -> _typing.Union[_match_service_pb2.OfferRematchResponse, _abc.Awaitable[_match_service_pb2.OfferRematchResponse]]:
         """Offers or accepts a rematch of an ended match: the same rules and bots, with each player's seat reserved.
         Every caller is seated in the same new match. The first is its host, and can fill seats with StartMatch.
+        If everyone leaves it before the deal, the next offer makes another.
         """
 
     @_abc_1.abstractmethod

@@ -35,7 +35,7 @@ class Statistics(_message.Message):
     matches: _builtins.int
     """Matches finished."""
     wins: _builtins.int
-    """Those won, alone or shared."""
+    """Those won, alone or shared, without having left the seat to a bot."""
     hands: _builtins.int
     """Hands in them."""
     points: _builtins.int
