@@ -36,10 +36,10 @@ class Agenda:
         """Take in the matches that the player has joined since the last call."""
         if self._stop_ledger is None:
             self._stop_ledger = await self._ledgers.follow(self._player, self._fall_behind)
-        self.is_behind, documents = False, self._matches.documents
+        self.is_behind, documents, report = False, self._matches.documents, self._report
         while True:
             rows = await self._ledgers.page(self._player, Shelf.OPEN, self._position, _PAGE)
-            new = {id: self._listener(id) for id, _ in rows if id not in self._stops}
+            new = {id: _Place(self._player, report).changed for id, _ in rows if id not in self._stops}
             for id, listener in new.items():
                 self._stops[id] = documents.follow(id, listener)
             for id, found in zip(new, await self._matches.find_many(new), strict=True):
@@ -68,21 +68,28 @@ class Agenda:
         self.is_behind = True
         self._wake()
 
-    def _listener(self, id: str) -> Callable[[Match | None], None]:
-        table: Table | None = None
-        seat, was_to_act = SPECTATOR, False
+    def _report(self, match: Match, seat: int) -> None:
+        self._on_match(match, seat)
+        if match.ended and match.setup.id in self._stops:
+            self._stops.pop(match.setup.id)()
 
-        def changed(match: Match | None) -> None:
-            nonlocal table, seat, was_to_act
-            if match is None:
-                return
-            if match.table is not table:
-                table, seat = match.table, match.seat_of(self._player)
-            elif not was_to_act and seat not in match.to_act:
-                return
-            was_to_act = seat in match.to_act
-            self._on_match(match, seat)
-            if match.ended and id in self._stops:
-                self._stops.pop(id)()
 
-        return changed
+class _Place:
+    """One player's interest in one match. Half of all moves are between two other seats, and end here."""
+
+    __slots__ = ("_player", "_report", "_seat", "_table", "_was_to_act")
+
+    def __init__(self, player: str, report: Callable[[Match, int], None]) -> None:
+        self._player, self._report = player, report
+        self._table: Table | None = None
+        self._seat, self._was_to_act = SPECTATOR, False
+
+    def changed(self, match: Match | None) -> None:
+        if match is None:
+            return
+        if is_new_table := match.table is not self._table:
+            self._table, self._seat = match.table, match.seat_of(self._player)
+        is_to_act = self._seat in match.to_act
+        if is_to_act or self._was_to_act or is_new_table:
+            self._was_to_act = is_to_act
+            self._report(match, self._seat)

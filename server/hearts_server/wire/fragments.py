@@ -41,5 +41,16 @@ def wrapper(message: type[Message], field: str) -> Callable[[bytes], bytes]:
     return lambda contents: head[len(contents)] + contents
 
 
+def number_field(message: type[Message], field: str) -> Callable[[int], bytes]:
+    """A function from a number to an encoded `message` that has only that field, for numbers that never recur."""
+    tag = _varint(message.DESCRIPTOR.fields_by_name[field].number << 3)
+    return lambda number: tag + _varint(number)
+
+
 def _varint(number: int) -> bytes:
-    return bytes((number,)) if number < 128 else bytes((number & 127 | 128,)) + _varint(number >> 7)
+    groups = []
+    while number > 127:
+        groups.append(number & 127 | 128)
+        number >>= 7
+    groups.append(number)
+    return bytes(groups)
