@@ -76,3 +76,9 @@ def test_a_wrong_flag_is_refused_by_name_before_any_server_is_asked(teacher):
     assert "--move-limit takes seconds" in teacher.run("tournament", "create", "--move-limit", "soon", status=2)
     assert "none.csv: it cannot be read" in teacher.run("tournament", "create", "--roster", "none.csv", status=2)
     assert not teacher.state.exists()
+
+
+def test_a_name_that_the_terminal_cannot_show_is_spelt_out_and_csv_is_always_utf_8(teacher):
+    teacher.env["PYTHONIOENCODING"] = "cp1252"
+    assert "\\u674e" in teacher.run("tournament", "create", "--entrants", "李")
+    assert '"李"' in teacher.run("tournament", "create", "--entrants", "李", "--csv")

@@ -76,7 +76,7 @@ def echo_entrants(
         columns = list(dict.fromkeys(column for note in notes for column in note))
         for row, note in zip(rows, notes, strict=False):
             row += [note.get(column, "") for column in columns]
-        click.echo(csv_text([["id", "name", "status", "invite", *columns], *rows]), nl=False)
+        click.echo(csv_text([["id", "name", "status", "invite", *columns], *rows]).encode(), nl=False)
     elif rows:
         click.echo("\n" + _table([["Id", "Name", "Status", "Invite"], *rows], 4))
     if any(entrant.invite_code for entrant in entrants) and not tournament.HasField("end_time"):

@@ -47,7 +47,7 @@ def standings(client: Client, tournament_id: str, follow: bool, as_json: bool, a
         tournament = client.get_tournament(tournament_id=tournament_id).tournament
         table = client.get_standings(tournament_id=tournament_id).standings
     if as_csv:
-        click.echo(printing.standings_csv(table), nl=False)
+        click.echo(printing.standings_csv(table).encode(), nl=False)
     else:
         click.echo(printing.json_text(table) if as_json else printing.standings_text(tournament, table))
 
