@@ -117,8 +117,16 @@ def test_a_moon_gets_its_moment_before_the_score(visit, server):
     guest = Guest(server)
     match = guest.against_bots(deals=[MOON, MIXED], rules={"passCycle": NO_PASS})
     player = visit(f"match/{match['id']}", guest=guest)
-    player.play_until(".night")
-    player.sees("You shot the moon!")
+    player.sees("Your lead")
+    player.page.evaluate(
+        """() => new MutationObserver(() => {
+          document.body.dataset.moment ||= document.querySelector(".night h2")?.textContent ?? "";
+        }).observe(document.querySelector(".table"), {childList: true})"""
+    )
+    for card in suit("C"):
+        expect(player(f".legal[data-card='{card}']")).to_be_visible()
+        player.pick(card)
+    expect(player("body")).to_have_attribute("data-moment", "You shot the moon!")
     expect(player(".summary tbody td")).to_have_text(["0", "26", "26", "26"])
     player.press("Next hand")
     player.sees("Hand 2")
@@ -234,4 +242,4 @@ def ask_the_expert(player, button, answer):
     """Asks again while the expert is busy, as it is until it has been compiled."""
     while not player(answer).count():
         player.press(button)
-        expect(player(f"{answer}, .toast").first).to_be_visible()
+        expect(player("[aria-busy]")).to_have_count(0)

@@ -5,16 +5,17 @@ from playwright.sync_api import expect
 
 from tests.harness.processes import Redis, Replica, eventually
 from tests.web.guests import Guest, finish, full_table
-from tests.web.visitor import play_together
+from tests.web.visitor import play_to_the_end
 
 MARKUP = "<img src=x onerror=alert(1)>"
 
 
+@pytest.mark.timeout(600)
 def test_one_click_starts_a_game_against_bots_that_is_played_to_the_end(visit, server):
     player = visit()
     player.press("Play now")
     expect(player(".hand .card")).to_have_count(13)
-    player.play_until(".result")
+    play_to_the_end(player)
 
     record = Guest(server).get(f"matches/{player.match_id}/record")["record"]
     assert max(record["scores"]) >= 100
@@ -40,6 +41,7 @@ def test_the_chosen_level_fills_the_table(visit):
     expect(player(".seat .role")).to_have_text(["Easy bot"] * 3)
 
 
+@pytest.mark.timeout(600)
 def test_friends_on_two_replicas_play_by_invite_and_one_reloads_in_mid_trick(visit, other_server):
     host = visit("friends")
     host.page.get_by_label("Your name").fill("Åse")
@@ -58,18 +60,17 @@ def test_friends_on_two_replicas_play_by_invite_and_one_reloads_in_mid_trick(vis
     host.press("Fill with bots and deal")
 
     mid_trick = ".table:has(.played):has(.hand .legal)"
+    friend.pass_three()
     while not friend(mid_trick).count():
         host.act()
-        if friend(".pass").is_visible():
-            friend.pass_three()
-        elif friend(".table:not(:has(.played)) .hand .legal").count():
+        if friend(".table:not(:has(.played)) .hand .legal").count():
             friend.act()
     before = friend.cards(), friend.cards(".played"), friend.cards(".legal")
     friend.page.reload()
     expect(friend(mid_trick)).to_be_visible()
     assert (friend.cards(), friend.cards(".played"), friend.cards(".legal")) == before
 
-    play_together([host, friend], ".result")
+    play_to_the_end(host, friend)
     assert host(".ranking").inner_text() == friend(".ranking").inner_text()
     assert MARKUP in host(".ranking").inner_text()
     expect(host("img")).to_have_count(0)

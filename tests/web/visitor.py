@@ -6,6 +6,8 @@ import re
 
 from playwright.sync_api import expect
 
+from tests.harness.processes import eventually
+
 PATIENCE = int(os.environ.get("HEARTS_TEST_PATIENCE", 60)) * 1000
 DESKTOP, UPRIGHT, SIDEWAYS = (1440, 900), (390, 844), (844, 390)
 
@@ -95,12 +97,11 @@ class Visitor:
             self.pick(wanted)
         return wanted
 
-    def play_until(self, selector):
-        play_together([self], selector)
 
+def play_to_the_end(*visitors):
+    """Everyone moves whenever they are asked to, until all of them see the result."""
 
-def play_together(visitors, selector):
-    """Everyone moves whenever they are asked to, until all of them see `selector`."""
-    while playing := [visitor for visitor in visitors if not visitor(selector).count()]:
-        if not [visitor for visitor in playing if visitor.act() not in (None, ".night")]:
-            playing[0].page.wait_for_timeout(15)
+    def all_done():
+        return [visitor.act() for visitor in visitors] == [".result"] * len(visitors)
+
+    eventually(all_done, 500)

@@ -47,8 +47,9 @@ export class WaitingRoom {
   constructor(match) {
     this.#match = match;
     const seats = section(t.atTheTable, this.#seats, this.#controls);
-    const columns = h("div", { class: "columns" }, !!match.inviteCode && invite(match), seats);
-    this.element = page("", heading(t.waitingRoom), columns, section(t.houseRules, houseRules(match)));
+    const rules = section(t.houseRules, houseRules(match));
+    const columns = h("div", { class: "columns" }, !!match.inviteCode && invite(match), seats, rules);
+    this.element = page("", heading(t.waitingRoom), columns);
     this.render();
   }
 
