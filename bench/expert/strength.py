@@ -1,7 +1,10 @@
 """The expert against a rival on duplicate deals, with the same CPU time a move where the rival can use it."""
 
+import multiprocessing
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass, field
+from functools import partial
 from time import process_time
 
 import click
@@ -17,11 +20,17 @@ from hearts_server.rules.hand import new_hand
 from hearts_server.rules.house import Rules
 from hearts_server.rules.scoring import result_of
 
+
+def _heuristic(view: HandView, seed: int, effort: int) -> CardSet:
+    return heuristic.choose(view, seed)
+
+
 _RIVALS: dict[str, Callable[[HandView, int, int], CardSet]] = {
-    "heuristic": lambda view, seed, _: heuristic.choose(view, seed),
+    "heuristic": _heuristic,
     "first-search": first_search.choose,
     "ismcts": ismcts.choose,
 }
+_BLOCK = 25  # deals
 _PAIRS = ({0, 1}, {0, 2}, {0, 3})
 
 
@@ -40,6 +49,14 @@ class Side:
         if view.legal.bit_count() > 1:
             self.seconds.append(process_time() - began)
         return cards
+
+    def add(self, other: "Side") -> None:
+        self.effort, self.seconds = other.effort, self.seconds + other.seconds
+        self.hands, self.points, self.moons = (
+            self.hands + other.hands,
+            self.points + other.points,
+            self.moons + other.moons,
+        )
 
     def pace(self, moves: int = 0) -> float:
         """Seconds a move, over all of them or the latest."""
@@ -67,27 +84,44 @@ def play_deal(plan: Plan, number: int, ours: Side, theirs: Side, alone: bool) ->
     return lead
 
 
+def play_deals(plan: Plan, rival: str, playouts: int, effort: int, numbers: range) -> tuple[list[int], Side, Side]:
+    """After each deal the rival's effort is steered so that the two sides' time a move evens out."""
+    ours, theirs, leads = Side(expert.choose, playouts), Side(_RIVALS[rival], effort), list[int]()
+    for number in numbers:
+        if leads and effort:
+            target = ours.pace() ** 2 / theirs.pace()
+            theirs.effort = max(2, round(theirs.effort * (target / theirs.pace(40)) ** 0.4))
+        leads.append(play_deal(plan, number, ours, theirs, alone=rival == "heuristic"))
+    return leads, ours, theirs
+
+
 @click.command("strength")
 @click.argument("rival", type=click.Choice(list(_RIVALS)))
 @click.option("--deals", type=click.IntRange(1), default=500, show_default=True)
 @click.option("--playouts", type=click.IntRange(100), default=expert.PLAYOUTS, show_default=True)
 @click.option("--seed", default="held-out", show_default=True, help="Tune on any other.")
 @click.option("--jack", is_flag=True, help="Count the jack of diamonds.")
-def command(rival: str, deals: int, playouts: int, seed: str, jack: bool) -> None:
+@click.option("--jobs", type=click.IntRange(1, 256), default=1, show_default=True, help="Processes to play in.")
+def command(rival: str, deals: int, playouts: int, seed: str, jack: bool, jobs: int) -> None:
     """One expert among three heuristics, or two against two of another RIVAL."""
     if jack and rival == "ismcts":
         raise click.UsageError("The ismcts adapter plays only the default game.")
-    plan, alone, tally = Plan((), seed, Rules(jack_of_diamonds=jack)), rival == "heuristic", Tally()
-    ours, theirs = Side(expert.choose, playouts), Side(_RIVALS[rival], 0 if alone else 200)
-    for number in range(-4, deals):
-        if number <= 0:  # The deals before the first compile both sides and find the rival's effort.
-            ours, theirs = Side(ours.search, ours.effort), Side(theirs.search, theirs.effort)
-            tally = Tally()
-        tally.add(play_deal(plan, number, ours, theirs, alone))
-        if not alone and number > -4:
-            target = ours.pace(400) * (ours.pace() / theirs.pace() if number > 0 else 1)
-            theirs.effort = max(2, round(theirs.effort * (target / theirs.pace(40)) ** (1 if number < 0 else 0.2)))
-        if number >= 0 and (tally.deals % 50 == 0 or tally.deals == deals):
+    plan, tally = Plan((), seed, Rules(jack_of_diamonds=jack)), Tally()
+    effort = 0 if rival == "heuristic" else 200
+    for number in range(-3, 0):  # Deals that do not count compile both sides and find the rival's effort.
+        _, ours, theirs = play_deals(plan, rival, playouts, effort, range(number, number + 1))
+        if effort and number > -3:
+            effort = max(2, round(effort * ours.pace() / theirs.pace()))
+
+    ours, theirs = Side(expert.choose, playouts), Side(_RIVALS[rival], effort)
+    blocks = [range(start, min(start + _BLOCK, deals)) for start in range(0, deals, _BLOCK)]
+    with multiprocessing.get_context("fork").Pool(jobs) if jobs > 1 else nullcontext() as pool:
+        play = partial(play_deals, plan, rival, playouts, effort)
+        for leads, our_block, their_block in pool.imap(play, blocks) if pool else map(play, blocks):
+            for points in leads:
+                tally.add(points)
+            ours.add(our_block)
+            theirs.add(their_block)
             lead = paired_difference(tally, 4, plan.rules, 3)
             click.echo(f"{tally.deals} deals: the expert leads by {lead.mean:.2f} ({lead.low:.2f} to {lead.high:.2f})")
             click.echo(f"  expert: {ours}\n  {rival}: {theirs}")
