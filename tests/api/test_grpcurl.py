@@ -5,6 +5,7 @@ import subprocess
 import pytest
 
 from hearts_server.api.openapi import document
+from hearts_server.api.openapi_schemas import camel_case
 from tests.harness.processes import eventually
 from tests.harness.rest import Rest, guest
 from tests.promises.exchanges import own_server
@@ -23,12 +24,12 @@ def listed(replica, *service):
 
 
 def messages_of(process):
-    """grpcurl prints one indented object after another."""
+    """grpcurl prints one indented object after another, with fields spelt as in the protos."""
     text = ""
     for line in process.stdout:
         text += line
         if line.rstrip() in ("}", "{}"):
-            yield json.loads(text)
+            yield json.loads(text, object_pairs_hook=lambda pairs: {camel_case(name): each for name, each in pairs})
             text = ""
     assert not text.strip(), text
 

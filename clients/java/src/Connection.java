@@ -66,7 +66,10 @@ final class Connection {
         if (REFUSALS.contains(error.getStatus().getCode())) {
           throw error;
         }
-        var cause = error.getCause() == null ? error : error.getCause();
+        Throwable cause = error;
+        while (cause.getCause() != null) {
+          cause = cause.getCause();
+        }
         System.err.println(servers.get(0) + ": " + cause.getMessage() + "; trying again");
         // A new channel even to the same server: the old one may be silent, or backing off.
         channel.shutdownNow();
