@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import ExitStack, closing
 from fnmatch import fnmatchcase
 
 import click
@@ -14,7 +15,7 @@ from bench.plan import Plan
 from bench.processes import ROOT, BenchError
 from bench.report import between_markers, markdown
 from bench.results import Results
-from bench.scenarios import NEED_PEERS, SCENARIOS
+from bench.scenarios import GROUPS, NEED_PEERS, SCENARIOS
 
 PAGE = ROOT / "docs" / "performance.md"
 OPEN_FILES = 16_384
@@ -25,11 +26,11 @@ OPEN_FILES = 16_384
 @click.option(
     "--runs", type=click.IntRange(1, 25), default=5, show_default=True, help="Report the median of this many."
 )
-@click.option("--hands", type=click.IntRange(1, 500), help="Cut matches short after this many hands.")
+@click.option("--hands", type=click.IntRange(1, 500), default=8, show_default=True, help="The matches' hand limit.")
 @click.option("--scale", type=click.FloatRange(0, 2, min_open=True), default=1.0, help="Times the tables and watchers.")
 @click.option("--profile", is_flag=True, help="Sample our server with py-spy, into build/profiles.")
 @click.option("--write", is_flag=True, help="Also rewrite the tables in docs/performance.md. Needs every scenario.")
-def main(patterns: tuple[str, ...], runs: int, hands: int | None, scale: float, profile: bool, write: bool) -> None:
+def main(patterns: tuple[str, ...], runs: int, hands: int, scale: float, profile: bool, write: bool) -> None:
     """Measures the server beside boardgame.io and Colyseus, and prints Markdown.
 
     Runs every scenario, or those named; 'play-*' names several.
@@ -41,14 +42,14 @@ def main(patterns: tuple[str, ...], runs: int, hands: int | None, scale: float, 
     if write and (len(names) < len(SCENARIOS) or scale != 1 or profile):
         raise click.UsageError("--write needs every scenario, at full scale and without --profile.")
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the servers are ended too
-    plan, results = Plan(runs, hands or 0, scale, profile), Results()
+    plan, results = Plan(runs, hands, scale, profile), Results()
     try:
         if NEED_PEERS.intersection(names):
             _install_peers()
     except (OSError, subprocess.CalledProcessError) as error:
         raise click.ClickException(f"The peers need Node 20 or later, with npm: {error}") from None
     _allow_open_files()
-    failed = [name for name in names if not _run(name, plan, results)]
+    failed = [name for group in GROUPS for name in _take_turns([n for n in group if n in names], plan, results)]
     click.echo(text := markdown(results, plan))
     if failed:
         raise click.ClickException(f"Not measured: {', '.join(failed)}.")
@@ -56,15 +57,25 @@ def main(patterns: tuple[str, ...], runs: int, hands: int | None, scale: float, 
         PAGE.write_text(between_markers(PAGE.read_text(), text))
 
 
-def _run(name: str, plan: Plan, results: Results) -> bool:
-    start = time.monotonic()
-    try:
-        SCENARIOS[name](name, plan, results)
-    except (BenchError, OSError) as error:
-        click.echo(f"{name}: {error}", err=True)
-        return False
-    click.echo(f"{name}: took {time.monotonic() - start:.0f} s", err=True)
-    return True
+def _take_turns(names: list[str], plan: Plan, results: Results) -> list[str]:
+    """Runs these scenarios, a run of each at a time. Returns those that failed."""
+    failed, seconds = [], dict.fromkeys(names, 0.0)
+    with ExitStack() as stack:
+        running = {name: stack.enter_context(closing(SCENARIOS[name](name, plan, results))) for name in names}
+        while running:
+            for name, runs in list(running.items()):
+                start = time.monotonic()
+                try:
+                    next(runs)
+                except StopIteration:
+                    del running[name]
+                    click.echo(f"{name}: took {seconds[name] + time.monotonic() - start:.0f} s", err=True)
+                except (BenchError, OSError) as error:
+                    del running[name]
+                    failed.append(name)
+                    click.echo(f"{name}: {error}", err=True)
+                seconds[name] += time.monotonic() - start
+    return failed
 
 
 def _install_peers() -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 @dataclass(frozen=True)
 class Plan:
     runs: int = 5
-    hands: int = 0  # cuts matches short; zero plays them to 100
+    hands: int = 8  # a match ends after this many, or at 100 points
     scale: float = 1  # of every number of tables and watchers, and of the time spent watching an idle replica
     profile: bool = False
 

@@ -81,8 +81,7 @@ def _conditions(plan: Plan) -> str:
             software += [f"{name} {number}" for number in re.findall(r"\d+\.\d+\.\d+", said)[:1]]
     text = f"Medians of {plan.runs} runs" if plan.runs > 1 else "One run"
     text += f" on {os.cpu_count()} cores ({_processor()}), {platform.system()}, {', '.join(software)}."
-    if plan.hands:
-        text += f" Matches were cut short after hand {plan.hands}."
+    text += f" Matches have a hand limit of {plan.hands}."
     if plan.scale != 1:
         text += f" Tables and watchers were scaled by {plan.scale:g}, so the verdicts do not count."
     return text

@@ -30,7 +30,9 @@ TARGETS = [
     Target("REST to boardgame.io, 50 tables", _ratio("rest-50", "boardgame-50"), "×", 1),
     Target("Unary gRPC to the empty call, 50 tables", _ratio("unary-50", "empty-call"), "×", 2),
     Target("10,000 open tables to 1,000", _ratio("open-10000", "open-1000"), "×", 1.3),
-    Target("Late in a long match to early (no growth, give or take a tenth)", _ratio("late", "early"), "×", 1.1),
+    Target(
+        "Late in a long match to early (no growth, give or take a tenth)", _ratio("match-late", "match-early"), "×", 1.1
+    ),
     Target("Redis for a match in play", _figure("playing-bytes", 1e-3), " KB", 16),
     Target("Redis for a finished match", _figure("finished-bytes", 1e-3), " KB", 4),
     Target("Redis for a connected player, with their share of a one-hand match", _figure("player-bytes", 1e-3), " KB"),

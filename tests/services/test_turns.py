@@ -113,3 +113,13 @@ def test_a_stream_that_is_not_read_is_not_read_from_and_delays_nobody(server):
         for _ in range(3):
             polite.get("/v1/turns", wait="0.7s")
         assert stream.outbox.qsize() > 0
+
+
+def test_a_poll_right_after_another_still_sees_what_nobody_published(server, redis):
+    player = guest(server)
+    match = player.create(bots=["random"] * 3, botDelay="10s")
+    (key,) = redis.client.keys(f"*}}:match:{match['id']}")
+    stored = redis.client.get(key)
+    for value, turns in ((stored, 1), (b"\x01rubbish and a tag", 0), (stored, 1), (None, 0), (stored, 1)):
+        redis.client.set(key, value) if value else redis.client.delete(key)
+        assert len(player.get("/v1/turns")["turns"]) == turns
