@@ -96,4 +96,5 @@ def _result_of(match: Match) -> MatchResult:
         hands=len(view.results),
         fixed=match.fixed,
         tournament_id=match.tournament_id,
+        creator_id=match.creator_id,
     )
