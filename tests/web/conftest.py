@@ -4,6 +4,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.harness.processes import Replica
 from tests.web.visitor import PATIENCE, Visitor
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-pings"]
@@ -20,6 +21,13 @@ def browser():
     program = os.environ.get("HEARTS_TEST_CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program, args=QUIET + LIGHT)
+
+
+@pytest.fixture(scope="session")
+def own_server():
+    """Its queue keeps people waiting, and its expert is quick."""
+    with Replica(None, "--quick-match-wait", "10m", "--expert-playouts", "2000") as replica:
+        yield replica
 
 
 @pytest.fixture

@@ -87,19 +87,24 @@ def test_the_pages_sha256_agrees_with_pythons_at_every_length(visit):
     assert digests == [hashlib.sha256(text.encode()).hexdigest() for text in texts]
 
 
-def test_a_review_shows_the_experts_findings(visit, server):
-    guest = Guest(server)
-    match = guest.against_bots(deals=[MIXED])
-    finish(match, [guest])
-    path = f"matches/{match['id']}/hands/1/review"
-    eventually(lambda: guest.request("GET", path).is_success, 200)
-    player = visit(f"match/{match['id']}", guest=guest)
-    with player.page.expect_response(lambda response: path in response.url and response.ok) as answer:
-        player.press("Review my play")
-    costs = [mistake["cost"] for mistake in answer.value.json()["mistakes"]]
+@pytest.mark.timeout(600)
+def test_a_review_shows_the_experts_findings_and_can_be_asked_for_again(visit, own_server):
+    guest = Guest(own_server)
+
+    def badly_played():
+        match = guest.against_bots(deals=[MIXED])
+        finish(match, [guest])
+        review = guest.request("GET", f"matches/{match['id']}/hands/1/review").json()
+        return review.get("mistakes") and (match, [mistake["cost"] for mistake in review["mistakes"]])
+
+    match, costs = eventually(badly_played, 400)
+    player = visit(f"match/{match['id']}", at=own_server, guest=guest)
+    player.page.route("**/review", lambda route: route.fulfill(status=500), times=1)
+    player.press("Review my play")
+    player.press("Try again")
     expect(player(".review li")).to_have_count(len(costs))
     shown = [float(text.split()[2]) for text in player(".review h3 span").all_inner_texts()]
-    assert costs and shown == pytest.approx(costs, abs=0.051)
+    assert shown == pytest.approx(costs, abs=0.051)
 
 
 def test_the_profile_shows_history_and_can_rename_export_and_delete(visit, played):

@@ -7,7 +7,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from tests.harness.processes import ROOT, Replica
+from tests.harness.processes import ROOT
 from tests.web import tour
 from tests.web.guests import Guest
 from tests.web.visitor import DESKTOP, SIDEWAYS, UPRIGHT
@@ -20,13 +20,6 @@ SPILLING = """() => [...document.querySelectorAll(".button, .card, .back, .open-
     return box.width && (box.left < 0 || box.right > innerWidth || tooNarrow);
   })
   .map(part => part.outerHTML.slice(0, 120))"""
-
-
-@pytest.fixture(scope="module")
-def own_server():
-    """Its queue keeps people waiting, and its expert is quick."""
-    with Replica(None, "--quick-match-wait", "10m", "--expert-playouts", "2000") as replica:
-        yield replica
 
 
 @pytest.mark.timeout(600)

@@ -3,7 +3,7 @@ import { matchPath } from "../api/matches.js";
 import { sorted } from "../game/cards.js";
 import { t } from "../text/language.js";
 import { cardChip } from "../ui/art.js";
-import { field } from "../ui/controls.js";
+import { button, field } from "../ui/controls.js";
 import { openDialog } from "../ui/dialog.js";
 import { fill, h } from "../ui/dom.js";
 import { explain } from "../ui/notices.js";
@@ -19,13 +19,14 @@ export function openReview(matchId, hands) {
   const picker = h("select", { onchange: load }, entries);
   const findings = h("div", { class: "review", "aria-live": "polite" });
 
+  /** @returns {Promise<void>} */
   async function load() {
     const number = picker.value;
     fill(findings, h("p", { class: "muted" }, t.thinking));
     const content = await get(`${matchPath(matchId)}/hands/${number}/review`).then(
       ({ mistakes }) =>
         mistakes.length ? h("ol", {}, mistakes.map(finding)) : h("p", { class: "good" }, t.noMistakes),
-      (error) => h("p", { class: "bad" }, explain(error)),
+      (error) => [h("p", { class: "bad" }, explain(error)), button(t.tryAgain, load)],
     );
     if (number === picker.value) fill(findings, content);
   }

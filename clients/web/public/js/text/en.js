@@ -23,6 +23,7 @@ export const en = {
   copy: "Copy",
   copied: "The link is copied.",
   copyByHand: "The link is selected, ready for you to copy.",
+  tryAgain: "Try again",
   showMore: "Show more",
   howToPlay: "How to play",
   you: "You",

@@ -22,6 +22,7 @@ export const nb = {
   copy: "Kopier",
   copied: "Lenken er kopiert.",
   copyByHand: "Lenken er markert, så du kan kopiere den.",
+  tryAgain: "Prøv igjen",
   showMore: "Vis flere",
   howToPlay: "Slik spiller du",
   you: "Du",
