@@ -1,11 +1,15 @@
 import codecs
+import json
+import re
 
 import click
 import pytest
+from click.testing import CliRunner
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hearts.v1 import rules_pb2, tournament_pb2
+from hearts_server.cli.main import main
 from hearts_server.cli.tournament.plan import places_of, read_plan, settings_of
 from hearts_server.cli.tournament.roster import read_roster
 
@@ -55,6 +59,28 @@ def test_a_roster_is_read_however_it_was_saved(tmp_path, name):
     assert [place.name for place in read_roster(saved(tmp_path, name, ROSTERS[name]))] == NAMES
 
 
+@pytest.mark.parametrize(
+    ("content", "doubt"),
+    [
+        ("Class 3B\nAda\nBo\n", "every line is an entrant, starting with 'Class 3B'"),
+        ("Ada\n\nBo\n\nCy\n", "starting with 'Ada'"),
+        ("Ada\nBo\nStudent\nCy\n", "on line 3, so no entrant is made of 'Ada', 'Bo'."),
+        ("sep=;\nClass 3B;\n;\nname;email\nAda;a\n", "no entrant is made of 'Class 3B'."),
+        ("sep=;\n\nname;email\nAda;a\n", ""),
+    ],
+)
+def test_what_the_top_of_a_roster_was_taken_for_is_told_unless_it_is_a_heading(tmp_path, content, doubt):
+    told = read_roster(saved(tmp_path, "r.csv", content))[0].doubt
+    assert doubt in told and bool(told) == bool(doubt)
+
+
+def test_the_last_thing_that_create_says_is_that_a_title_may_have_become_an_entrant(tmp_path):
+    roster = saved(tmp_path, "r.txt", "Class 3B\nAda\n")
+    done = CliRunner().invoke(main, ["tournament", "create", "--roster", str(roster), "--dry-run"])
+    assert len(json.loads(done.stdout)["entrants"]) == 2
+    assert re.fullmatch("Warning: .* starting with 'Class 3B'.*", done.output.splitlines()[-1])
+
+
 def test_a_roster_can_enter_built_in_bots_and_keeps_its_other_columns(tmp_path):
     places = read_roster(saved(tmp_path, "r.csv", "name,Bot,E-mail\nAda,,a@example.org\n,Random,\n"))
     assert [(place.name, place.bot, place.notes["E-mail"]) for place in places] == [
@@ -75,6 +101,9 @@ def test_a_roster_can_enter_built_in_bots_and_keeps_its_other_columns(tmp_path):
         ("name,email\n,a@example.org\n", "line 2: this row has no name"),
         ('name\n"Ada\nBo\n', "line 2: a quotation mark"),
         ("name\n" + "x" * 41, "longer than 40"),
+        ("Class 3B:\nAda\nBo\n", "line 1: 'Class 3B:' looks like a title"),
+        ("Class 3B\n=====\nAda\n", "'Class 3B' looks like a title"),
+        ("Class 3B,\n,\nAda,\nBo,\n", "'Class 3B' looks like a title"),
         ("name\n", "nobody"),
         ("", "nobody"),
         (b"PK\x03\x04" + bytes(50), "save it as CSV"),
@@ -131,7 +160,9 @@ def test_a_tournament_file_that_is_wrong_is_refused_with_the_cause(tmp_path, nam
 
 
 @settings(derandomize=True, database=None, deadline=None, max_examples=300)
-@given(st.lists(st.sampled_from([*',;\t"\n\r= 1{}[]\0é', "name", "bot", "value", "key", "rules", "deals", "moon"])))
+@given(
+    st.lists(st.sampled_from([*',;\t"\n\r= 1{}[]\0\x1fé:', "name", "bot", "value", "key", "rules", "deals", "moon"]))
+)
 def test_any_text_is_read_or_refused_and_never_crashes(tmp_path_factory, pieces):
     for name in ("any.csv", "any.toml"):
         path = saved(tmp_path_factory.getbasetemp(), name, "".join(pieces))

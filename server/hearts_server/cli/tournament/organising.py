@@ -19,6 +19,7 @@ from hearts_server.cli.tournament.callers import (
 if TYPE_CHECKING:
     from hearts import Client
     from hearts.v1.tournament_pb2 import Tournament
+    from hearts_server.cli.tournament.roster import Place
 
 _Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 
@@ -69,6 +70,18 @@ def _plan_from(flags: dict[str, str | None]) -> dict[str, Any]:
     return plan
 
 
+def _places_from(plan: dict[str, Any]) -> list[Place]:
+    """Any doubt about the roster is the command's last word, so that a long table cannot push it out of sight."""
+    from hearts._hosting import printable
+    from hearts_server.cli.tournament.plan import places_of
+
+    places = places_of(plan)
+    if places and places[0].doubt:
+        warning = "\nWarning: " + printable(places[0].doubt)
+        click.get_current_context().call_on_close(lambda: click.echo(warning, err=True))
+    return places
+
+
 @click.command()
 @click.argument("file", required=False, type=click.Path(path_type=Path))
 @_setting_options
@@ -84,10 +97,10 @@ def create(client: Client, file: Path | None, dry_run: bool, as_json: bool, as_c
     """
     from hearts.v1.tournament_service_pb2 import CreateTournamentRequest, NewEntrant
     from hearts_server.cli.tournament import printing
-    from hearts_server.cli.tournament.plan import places_of, read_plan, settings_of
+    from hearts_server.cli.tournament.plan import read_plan, settings_of
 
     plan = (read_plan(file) if file else {}) | _plan_from(flags)
-    places = places_of(plan)
+    places = _places_from(plan)
     entrants = [NewEntrant(name=place.name, bot=place.bot) for place in places]
     request = CreateTournamentRequest(settings=settings_of(plan), entrants=entrants)
     if dry_run:
@@ -142,9 +155,8 @@ def add(client: Client, tournament_id: str, as_json: bool, as_csv: bool, **flags
     """Add invites or built-in bots."""
     from hearts.v1.tournament_service_pb2 import NewEntrant
     from hearts_server.cli.tournament import printing
-    from hearts_server.cli.tournament.plan import places_of
 
-    if not (places := places_of(_plan_from(flags))):
+    if not (places := _places_from(_plan_from(flags))):
         raise click.UsageError("Say whom to add, with --roster, --entrants, --invites or --bots.")
     entrants = [NewEntrant(name=place.name, bot=place.bot) for place in places]
     added = client.add_entrants(tournament_id=tournament_id, entrants=entrants)

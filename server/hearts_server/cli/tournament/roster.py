@@ -1,6 +1,6 @@
 """A roster: a list of names, or a table with a column of them."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from hearts_server.cli.tournament.text_files import (
@@ -22,11 +22,15 @@ _NAME_PARTS = (("firstname", "givenname"), ("lastname", "surname", "familyname")
 
 @dataclass(frozen=True)
 class Place:
-    """`notes` are the roster's other columns, which come back beside the invites and never go to the server."""
+    """`notes` are the roster's other columns, which come back beside the invites and never go to the server.
+
+    `doubt` tells of a guess that was made in reading the roster, which its author must be shown.
+    """
 
     name: str = ""
     bot: str = ""
     notes: dict[str, str] = field(default_factory=dict)
+    doubt: str = ""
 
 
 def read_roster(path: Path) -> list[Place]:
@@ -47,7 +51,23 @@ def read_roster(path: Path) -> list[Place]:
         if place.name and lines.setdefault(place.name.casefold(), line) != line:
             earlier = lines[place.name.casefold()]
             raise BadFile(path, f"{quoted(place.name)} is also on line {earlier}; tell the two apart.", line)
-    return [place for _, place in places]
+    first, *rest = (place for _, place in places)
+    return [replace(first, doubt=_doubt(path, text, table[0][0] if table else 0, first.name)), *rest]
+
+
+def _doubt(path: Path, text: str, heading: int, first: str) -> str:
+    """A title cannot be told from a name, so whichever the top of the file was taken for is said."""
+    if not heading:
+        return (
+            f"{path} has no heading, so every line is an entrant, starting with {quoted(first)}. "
+            "If that is a title, put the line 'name' under it, and remove any entrant made of it."
+        )
+    lines = text.split("\n")[: heading - 1]
+    above = [line for line in lines if plain_key(line) and not line.strip('"').startswith(("sep=", "# "))]
+    if not above:
+        return ""
+    titles = ", ".join(quoted(line.strip(DELIMITERS + " ")) for line in above[:10])
+    return f"{path} has its heading on line {heading}, so no entrant is made of {titles}."
 
 
 def _name_columns(heading: list[str]) -> list[int]:
@@ -100,4 +120,16 @@ def _listed(path: Path, text: str) -> list[tuple[int, Place]]:
     if rows and (meant(rows[0][1][0], ["name"], 0.88) or sorted(plain_key(rows[0][1][0])) == sorted("name")):
         problem = f"did you mean 'name' by {quoted(rows[0][1][0])}? If it is a name, put the line 'name' above it."
         raise BadFile(path, problem, rows[0][0])
+    if _has_title(rows, text):
+        problem = f"{quoted(rows[0][1][0])} looks like a title. Put the line 'name' above the first name."
+        raise BadFile(path, problem, rows[0][0])
     return [(line, Place(cells[0])) for line, cells in rows]
+
+
+def _has_title(rows: list[tuple[int, list[str]]], text: str) -> bool:
+    """Whether the first line ends in a colon, is underlined, or alone stands apart from the next."""
+    if len(rows) < 2:
+        return False
+    (first, [title, *_]), (second, [following, *_]) = rows[:2]
+    is_apart = not plain_key(text.split("\n")[first]) and len(rows) > 2 and rows[2][0] == second + 1
+    return title.endswith(":") or not following.strip("-=_") or is_apart
