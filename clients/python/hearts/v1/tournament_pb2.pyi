@@ -179,7 +179,9 @@ class Tournament(_message.Message):
     matches_in_play: _builtins.int
     """The matches being played now."""
     matches_scheduled: _builtins.int
-    """The matches that will have been counted at the end, as the entrants stand now."""
+    """The matches that will have been counted at the end, as the entrants stand now. From a practice round until the
+    start, those of that round.
+    """
     url: _builtins.str
     """The link to its standings page in the server's web client."""
     @_builtins.property
@@ -418,7 +420,9 @@ class Standing(_message.Message):
     faults: _builtins.int
     """Moves that had to be made for it."""
     clear_lead: _builtins.bool
-    """Whether the interval of `lead` lies above zero. If not, the results cannot tell this entrant from the next."""
+    """Whether the interval of `lead` lies above zero, and outside a league rests on at least 30 deals. If not, the results
+    cannot tell this entrant from the next.
+    """
     wins: _builtins.int
     """In a league: the matches in which no entrant placed above it, and it kept within the fault limit."""
     @_builtins.property

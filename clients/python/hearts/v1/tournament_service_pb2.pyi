@@ -801,11 +801,11 @@ class ListTournamentMatchesRequest(_message.Message):
     entrant_id: _builtins.str
     """Only this entrant's. Fails with ENTRANT_NOT_FOUND."""
     in_play: _builtins.bool
-    """List the matches being played, all in one page, not the counted ones."""
+    """List the matches in play, all in one page, not the counted ones. GetMatch may not find one that is about to begin."""
     records: _builtins.bool
     """Include each counted match's record."""
     page_size: _builtins.int
-    """At most this many. Zero means 20; more than 100 means 100, or 20 with a league's records."""
+    """At most this many. Zero means 20; more than 100 means 100. With records, a page ends once it has 100 hands."""
     page_token: _builtins.str
     """The `next_page_token` of the page before."""
     def __init__(
@@ -886,7 +886,7 @@ Global___ListFaultsRequest: _TypeAlias = ListFaultsRequest  # noqa: Y015
 
 @_typing.final
 class ListFaultsResponse(_message.Message):
-    """The faults of up to 20 matches."""
+    """The faults of up to 20 matches, or of fewer once they come to 100 hands."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
