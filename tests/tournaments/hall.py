@@ -1,5 +1,6 @@
 """Tournaments on a real server, through the SDK."""
 
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 
@@ -95,7 +96,13 @@ class Hall(ExitStack):
         return self.do("get_tournament").tournament
 
     def until(self, condition, seconds=120):
-        return eventually(lambda: condition(tournament := self.now()) and tournament, seconds)
+        """Asks less often the longer it waits, since asking is work for the server too."""
+        began = time.monotonic()
+        while not condition(tournament := self.now()):
+            waited = time.monotonic() - began
+            assert waited < seconds, f"still false after {seconds} s of {tournament}"
+            time.sleep(min(0.03 + waited / 8, 0.5))
+        return tournament
 
     def run(self):
         """Starts it, waits for its end and returns its rows by name."""

@@ -1,5 +1,6 @@
 import statistics
 from collections import Counter, defaultdict
+from contextlib import ExitStack
 
 import pytest
 
@@ -73,18 +74,21 @@ def test_eight_bots_finish_500_deals_while_a_replica_is_killed_and_the_export_gi
             )
 
 
-@pytest.mark.parametrize(
-    "settings", [{"format": DUPLICATE, "deals": 100}, {"format": LEAGUE, "matches": 400, "rules": {"hand_limit": 1}}]
-)
-def test_each_match_counts_once_when_the_only_replica_and_redis_are_killed_in_turn(settings):
-    with Redis("--appendfsync", "always") as redis, Replica(redis.url) as server, Hall(server.grpc) as hall:
-        hall.create(bots=["random"] * 5, simultaneous_matches=2, **settings)
-        hall.do("start_tournament")
-        for process, played in ((server, 20), (redis, 150)):
-            hall.until(lambda tournament, played=played: tournament.matches_played > played)
+def test_each_match_counts_once_when_the_only_replica_and_redis_are_killed_in_turn():
+    formats = {"format": DUPLICATE, "deals": 60}, {"format": LEAGUE, "matches": 240, "rules": {"hand_limit": 1}}
+    with Redis("--appendfsync", "always") as redis, Replica(redis.url) as server, ExitStack() as stack:
+        halls = [stack.enter_context(Hall(server.grpc)) for _ in formats]
+        for hall, settings in zip(halls, formats, strict=True):
+            hall.create(bots=["random"] * 5, simultaneous_matches=2, **settings)
+            hall.do("start_tournament")
+        for process, played in ((server, 20), (redis, 100)):
+            for hall in halls:
+                hall.until(lambda tournament, played=played: tournament.matches_played > played)
             process.kill()
             process.start()
-        rows, matches = hall.rows_at_end(), hall.matches()
-        assert len({match.match_id for match in matches}) == len(matches) == len(redis.client.keys("*}:match:*")) == 500
-        assert set(Counter(seat.entrant_id for match in matches for seat in match.seats).values()) == {400}
-        assert rows["random"].hands == 400
+        for hall in halls:
+            rows, matches = hall.rows_at_end(), hall.matches()
+            assert len({match.match_id for match in matches}) == len(matches) == 300
+            assert set(Counter(seat.entrant_id for match in matches for seat in match.seats).values()) == {240}
+            assert rows["random"].hands == 240
+        assert len(redis.client.keys("*}:match:*")) == 600

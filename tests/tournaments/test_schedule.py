@@ -3,7 +3,7 @@ from itertools import combinations
 
 import pytest
 
-from hearts_server.tournaments import stages
+from hearts_server.tournaments import schedule, stages
 from hearts_server.tournaments.progress import advanced
 from hearts_server.tournaments.tables import match_id, setup_of
 from hearts_server.tournaments.tournament import OPPONENT, Format
@@ -49,6 +49,13 @@ def test_a_league_gives_everyone_the_same_seats_and_nearly_the_same_opponents(co
     met = Counter(pair for one in played for pair in combinations(sorted(one.entrants), 2))
     meetings = [met[pair] for pair in combinations(range(1, count + 1), 2)]
     assert max(meetings) - min(meetings) <= 2
+
+
+def test_starting_a_large_league_works_out_only_its_first_rounds(monkeypatch):
+    rounds, add_round = [], schedule._League._add_round
+    monkeypatch.setattr(schedule._League, "_add_round", lambda league: rounds.append(add_round(league)))
+    assert advanced(started(199, format=Format.LEAGUE, matches=4000), 1).in_play
+    assert 0 < len(rounds) < 10
 
 
 def test_matches_of_one_deal_share_cards_pass_and_seeds_but_no_id():

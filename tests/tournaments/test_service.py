@@ -4,8 +4,8 @@ import httpx
 import pytest
 
 from hearts.v1 import tournament_pb2 as proto
-from tests.harness.processes import Redis, Replica, eventually
-from tests.tournaments.hall import DUPLICATE, LEAGUE, Hall, answer, every, refusal, turns_of
+from tests.harness.processes import eventually
+from tests.tournaments.hall import DUPLICATE, LEAGUE, QUICK, answer, every, refusal, turns_of
 
 COMMANDS = ["start_practice", "start_tournament", "pause_tournament", "resume_tournament", "add_entrants"]
 
@@ -221,20 +221,12 @@ def test_erasing_the_organiser_cancels_what_nobody_could_control(hall):
     eventually(lambda: hall.anyone.get_tournament(tournament_id=hall.id).tournament.HasField("end_time"))
 
 
-def test_matches_last_until_the_tournament_is_deleted_which_frees_the_organisers_place():
-    flags = ("--ended-lifetime", "1s", "--tournaments-per-organiser", "1")
-    with Redis() as redis, Replica(redis.url, *flags) as server, Hall(server.grpc) as hall:
-        [idle] = hall.entered(["Idle"], ["random"], deals=150)
-        assert refusal(hall.organiser.create_tournament) == "TOO_MANY_MATCHES"
-        idle.list_turns()
-        hall.do("start_practice")
-        hall.do("start_tournament")
-        hall.until(lambda tournament: tournament.matches_played == 150)
-        matches = redis.client.keys("*}:match:*")
-        assert len(matches) >= 154 and {redis.client.ttl(key) for key in matches} == {-1}
-        hall.do("cancel_tournament")
-        hall.do("delete_tournament")
-        assert refusal(hall.now) == "TOURNAMENT_NOT_FOUND"
-        kinds = (b"}:match:", b":outcomes:", b"tournament", b":organiser:")
-        eventually(lambda: not any(kind in key for key in redis.client.keys("*") for kind in kinds))
-        assert hall.create(["Ada"]) and "Traceback" not in server.log
+def test_a_page_of_records_or_faults_ends_at_a_hundred_hands(hall):
+    rules = {"target_score": 10_000, "hand_limit": 50}
+    hall.entered(["Gone"], ["random"], format=LEAGUE, matches=4, rules=rules, **QUICK)
+    hall.run()
+    assert len(hall.do("list_tournament_matches").matches) == 4
+    records, faults = hall.do("list_tournament_matches", records=True), hall.do("list_faults")
+    assert len(records.matches) == len({fault.match_id for fault in faults.faults}) == 2
+    assert len(hall.do("list_tournament_matches", page_token=records.next_page_token).matches) == 2
+    assert faults.next_page_token

@@ -14,7 +14,7 @@ from hearts_server.tournaments import messages
 from hearts_server.tournaments.entries import find_entrant
 from hearts_server.tournaments.requests import count_from, places_from, settings_from
 from hearts_server.tournaments.service import Tournaments
-from hearts_server.tournaments.tournament import Entrant, Format, Tournament
+from hearts_server.tournaments.tournament import Entrant, Tournament
 
 
 class TournamentService:
@@ -108,9 +108,10 @@ class TournamentService:
         if request.in_play:
             fixtures = self._history.in_play(call.caller, tournament, request.entrant_id)
             return pb.ListTournamentMatchesResponse(matches=[messages.fixture_message(tournament, f) for f in fixtures])
-        most = 20 if request.records and tournament.settings.format is Format.LEAGUE else 100
-        (first,), size = numbers_from(request.page_token, 1, "pageToken"), page_size_from(request.page_size, 20, most)
-        outcomes, following = await self._history.counted(call.caller, tournament, request.entrant_id, first, size)
+        (first,), size = numbers_from(request.page_token, 1, "pageToken"), page_size_from(request.page_size, 20, 100)
+        outcomes, following = await self._history.counted(
+            call.caller, tournament, request.entrant_id, first, size, request.records
+        )
         matches = await self._history.matches(tournament, outcomes) if request.records else [None] * len(outcomes)
         return pb.ListTournamentMatchesResponse(
             matches=[messages.outcome_message(tournament, *pair) for pair in zip(outcomes, matches, strict=True)],

@@ -17,9 +17,10 @@ from hearts_server.matches.match import Match
 from hearts_server.services.services import Services
 from hearts_server.tournaments import progress
 from hearts_server.tournaments.archive import PAGE, Archive
+from hearts_server.tournaments.pacing import MOST_UNATTENDED, Rota, is_unattended, likely_hands
 from hearts_server.tournaments.register import Register
 from hearts_server.tournaments.scoring import outcome_of
-from hearts_server.tournaments.tables import match_id, put_right, seats_of, setup_of, silent_entrants
+from hearts_server.tournaments.tables import is_called_off, match_id, put_right, seats_of, setup_of, silent_entrants
 from hearts_server.tournaments.tournament import Fixture, Outcome, Tournament
 
 # Matches that end within this many seconds of each other are counted in one write.
@@ -33,6 +34,7 @@ class Director:
         self._matches, self._presence, self._tasks = services.matches, services.presence, services.tasks
         self._archive, self._register = archive, register
         self._ended: dict[str, dict[str, Match]] = {}  # by tournament, while a task is counting for it
+        self._rota = Rota(services.tasks, self._begin_unattended)
 
     async def on_match_ended(self, match: Match) -> None:
         if id := match.setup.tournament:
@@ -106,11 +108,30 @@ class Director:
         if has_ended:
             log.info("tournament finished", tournament_id=id, matches=tournament.played)
         work = [one for one in tournament.in_play if one in begun or match_id(tournament, one) in matches]
+        if paced := {one for one in work if _is_paced(tournament, one) and not matches.get(match_id(tournament, one))}:
+            self._rota.add(id)
+            work = [one for one in work if one not in paced]
         for first in range(0, len(work), _AT_ONCE):
             some = work[first : first + _AT_ONCE]
             await asyncio.gather(*[self._tend(tournament, one, matches.get(match_id(tournament, one))) for one in some])
         await self._archive.seal(tournament)
         return tournament
+
+    async def _begin_unattended(self, id: str) -> int:
+        tournament = await self._archive.documents.get(id)
+        if tournament is None:
+            return 0
+        paced = [one for one in tournament.in_play if _is_paced(tournament, one)]
+        found = await self._matches.documents.try_many(match_id(tournament, one) for one in paced)
+        missing = [one for one, match in zip(paced, found, strict=True) if match is None]
+        if not missing:
+            return 0
+        hands = likely_hands(tournament, missing[0])
+        some = missing[: MOST_UNATTENDED // hands or 1]
+        await asyncio.gather(*[self._tend(tournament, one, None) for one in some])
+        if some != missing:
+            self._rota.add(id)
+        return hands * len(some)
 
     async def _tend(self, tournament: Tournament, fixture: Fixture, match: Match | None) -> None:
         now = self._archive.documents.now(tournament.id)
@@ -139,3 +160,7 @@ class Director:
 
     async def _delete_matches(self, ids: list[str]) -> None:
         await asyncio.gather(*map(self._matches.delete, ids))
+
+
+def _is_paced(tournament: Tournament, fixture: Fixture) -> bool:
+    return is_unattended(tournament, fixture) and not is_called_off(tournament, fixture)

@@ -14,6 +14,8 @@ from hearts_server.tournaments.tables import is_called_off, match_id
 from hearts_server.tournaments.tournament import Fixture, Outcome, Tournament
 
 _FAULTY_MATCHES = 20
+# A page for which matches are replayed ends once it has so many hands, which bounds its work and its size.
+_MOST_HANDS = 100
 
 
 class History:
@@ -27,12 +29,12 @@ class History:
         return [one for one in tournament.in_play if readable and readable(one) and not is_called_off(tournament, one)]
 
     async def counted(
-        self, caller: Caller, tournament: Tournament, entrant_id: str, first: int, size: int
+        self, caller: Caller, tournament: Tournament, entrant_id: str, first: int, size: int, records: bool
     ) -> tuple[list[Outcome], int]:
         readable = _readable(caller, tournament, entrant_id)
         if readable is None:
             return [], 0
-        return await self._page(tournament, lambda outcome: readable(outcome.fixture), first, size)
+        return await self._page(tournament, lambda outcome: readable(outcome.fixture), first, size, replayed=records)
 
     async def matches(self, tournament: Tournament, outcomes: list[Outcome]) -> list[Match | None]:
         return await self._matches.documents.get_many(match_id(tournament, outcome.fixture) for outcome in outcomes)
@@ -56,20 +58,21 @@ class History:
         def has_faults(outcome: Outcome) -> bool:
             return any(count and is_listed(outcome.fixture, seat) for seat, count in enumerate(outcome.faults))
 
-        outcomes, following = await self._page(tournament, has_faults, first, _FAULTY_MATCHES)
+        outcomes, following = await self._page(tournament, has_faults, first, _FAULTY_MATCHES, replayed=True)
         played = zip(outcomes, await self.matches(tournament, outcomes), strict=True)
         faults = [(outcome.fixture, fault) for outcome, match in played if match for fault in faults_in(match)]
         return [(fixture, fault) for fixture, fault in faults if is_listed(fixture, fault.seat)], following
 
     async def _page(
-        self, tournament: Tournament, is_wanted: Callable[[Outcome], bool], first: int, size: int
+        self, tournament: Tournament, is_wanted: Callable[[Outcome], bool], first: int, size: int, *, replayed: bool
     ) -> tuple[list[Outcome], int]:
-        found, position = [], first
+        found, position, hands = [], first, 0
         for outcome in await self._archive.outcomes(tournament, first):
             position += 1
             if outcome.hands and outcome.fixture.practice == tournament.practice and is_wanted(outcome):
                 found.append(outcome)
-                if len(found) == size:
+                hands += outcome.hands
+                if len(found) == size or (replayed and hands >= _MOST_HANDS):
                     break
         return found, position if position < outcome_count(tournament) else 0
 

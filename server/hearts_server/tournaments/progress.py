@@ -11,6 +11,7 @@ from zlib import crc32
 from msgspec import msgpack
 from msgspec.structs import replace
 
+from hearts_server.tournaments.pacing import MOST_UNATTENDED, is_unattended
 from hearts_server.tournaments.schedule import matches_to_come, shared_fixture, shared_total, solo_fixture
 from hearts_server.tournaments.tables import is_called_off
 from hearts_server.tournaments.tournament import OPPONENT, Entrant, Fixture, Outcome, State, Tournament
@@ -99,6 +100,10 @@ def _begun(tournament: Tournament, fixture: Fixture) -> Fixture:
     )
 
 
+def _unattended_room(tournament: Tournament) -> int:
+    return MOST_UNATTENDED - sum(is_unattended(tournament, fixture) for fixture in tournament.in_play)
+
+
 def _deal_solo(tournament: Tournament, now: int) -> Tournament:
     """Nobody waits for anybody here, so an entrant that is away keeps its deals until the others have finished."""
     load = Counter(fixture.entrants[0] for fixture in tournament.in_play)
@@ -109,11 +114,14 @@ def _deal_solo(tournament: Tournament, now: int) -> Tournament:
     ]
     ready = [entrant for entrant in busy if not entrant.away]
     ready = ready or [entrant for entrant in busy if not _is_held(tournament, entrant, now)]
-    in_play, entrants = list(tournament.in_play), list(tournament.entrants)
+    in_play, entrants, room = list(tournament.in_play), list(tournament.entrants), _unattended_room(tournament)
     ready.sort(key=lambda entrant: entrant.issued)
     for level in range(tournament.settings.simultaneous_matches):
+        if room <= 0:
+            ready = [entrant for entrant in ready if entrant.attends]
         for entrant in [entrants[entrant.id - 1] for entrant in ready if load[entrant.id] <= level]:
-            if entrant.issued < tournament.deals and len(in_play) < MOST_IN_PLAY:
+            if entrant.issued < tournament.deals and len(in_play) < MOST_IN_PLAY and (entrant.attends or room > 0):
+                room -= not entrant.attends
                 in_play.append(_begun(tournament, solo_fixture(tournament, entrant)))
                 entrants[entrant.id - 1] = replace(entrant, issued=entrant.issued + 1)
                 load[entrant.id] += 1
@@ -127,11 +135,16 @@ def _deal_shared(tournament: Tournament, now: int) -> Tournament:
     playing = {entrant_id for entrant_id in tournament.lineup if entrant_id and tournament.entrant(entrant_id).plays}
     held = {entrant_id for entrant_id in playing if _is_held(tournament, tournament.entrant(entrant_id), now)}
     blocked = held | {entrant_id for entrant_id in playing if load[entrant_id] >= cap}
+    attending = {entrant_id for entrant_id in playing if tournament.entrant(entrant_id).attends}
+    room = _unattended_room(tournament)
 
     def offer(fixture: Fixture) -> None:
-        if len(in_play) >= MOST_IN_PLAY or not blocked.isdisjoint(fixture.entrants):
+        nonlocal room
+        unattended = attending.isdisjoint(fixture.entrants)
+        if len(in_play) >= MOST_IN_PLAY or not blocked.isdisjoint(fixture.entrants) or (unattended and room <= 0):
             waiting.append(fixture)
             return
+        room -= unattended
         seated = tuple(entrant_id if entrant_id in playing else OPPONENT for entrant_id in fixture.entrants)
         in_play.append(_begun(tournament, replace(fixture, entrants=seated)))
         load.update(seated)
@@ -142,7 +155,9 @@ def _deal_shared(tournament: Tournament, now: int) -> Tournament:
     drawn, total, near = tournament.drawn, shared_total(tournament), 2 * len(tournament.lineup)
     busy = len(playing - held) * cap // 4 * 0.6  # of the tables that could be in play; more would scatter the deals
     while drawn < total and len(in_play) < MOST_IN_PLAY and len(waiting) < MOST_WAITING:
-        if len(waiting) >= near and (len(playing - blocked) < 4 or len(in_play) >= busy):
+        if len(waiting) >= near and (
+            len(playing - blocked) < 4 or len(in_play) >= busy or (room <= 0 and attending <= blocked)
+        ):
             break
         offer(shared_fixture(tournament, drawn))
         drawn += 1

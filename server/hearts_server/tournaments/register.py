@@ -45,8 +45,7 @@ class Register:
             if earlier and earlier.body != body:
                 raise Refusal(Reason.REQUEST_ID_REUSED, "That requestId was used with another body; choose a new one.")
             if not earlier and len(claims) >= self._most:
-                problem = f"You have {self._most} tournaments, which is the limit; delete one."
-                raise Refusal(Reason.TOO_MANY_MATCHES, problem if self._most else "This server holds no tournaments.")
+                raise Refusal(Reason.TOO_MANY_MATCHES, f"You may keep {self._most} tournaments at most; delete one.")
             return claims if earlier else (*claims, _Claim(id, request, body, now))
 
         claims = await self._claims.update(organiser, add)

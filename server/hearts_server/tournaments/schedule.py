@@ -33,7 +33,7 @@ def shared_fixture(tournament: Tournament, number: int) -> Fixture:
     round_number, table = divmod(number, len(lineup))
     if tournament.settings.format is Format.DUPLICATE:
         return Fixture(SCORED, number, round_number + 1, _duplicate_tables(key, lineup, round_number)[table])
-    steps = _league_steps(len(lineup), tournament.settings.matches // 4)[round_number]
+    steps = _league_of(len(lineup)).steps(round_number)
     return Fixture(SCORED, number, 0, tuple(lineup[(table + step) % len(lineup)] for step in steps))
 
 
@@ -81,34 +81,45 @@ def _duplicate_tables(key: bytes, lineup: tuple[int, ...], round_number: int) ->
 
 
 @lru_cache(64)
-def _league_steps(size: int, rounds: int) -> list[tuple[int, ...]]:
-    """For each round, how far along the lineup each seat's entrant is from seat 0's.
+def _league_of(size: int) -> "_League":
+    return _League(size)
 
-    Two entrants meet as often as their distance occurs between steps, so each step takes the least used distances.
-    """
-    met = [0] * size
-    chosen: list[list[int]] = []
 
-    def meet(step: int, others: list[int], times: int) -> int:
+class _League:
+    """Rounds are worked out only as they are reached: all those of a large league would take seconds."""
+
+    def __init__(self, size: int) -> None:
+        self._size, self._met = size, [0] * size
+        self._chosen: list[list[int]] = []
+        self._is_even = False  # once the distances have come out even, the same rounds can simply be played again
+
+    def steps(self, round_number: int) -> tuple[int, ...]:
+        """How far along the lineup each seat's entrant is from seat 0's."""
+        while len(self._chosen) <= round_number and not self._is_even:
+            self._add_round()
+        steps = self._chosen[round_number % len(self._chosen)]
+        return 0, *(steps[at] for at in _ORDERS[round_number % 6])
+
+    def _add_round(self) -> None:
+        """Two entrants meet as often as their distance occurs between steps, so each step takes the least used."""
+        steps = [0]
+        for _ in range(3):
+            step = min((one for one in range(self._size) if one not in steps), key=lambda one: self._cost(one, steps))
+            self._meet(step, steps, 1)
+            steps.append(step)
+        self._chosen.append(steps)
+        self._is_even = min(self._met[1:]) == max(self._met[1:])
+
+    def _cost(self, step: int, others: list[int]) -> int:
+        added = self._meet(step, others, 1)
+        self._meet(step, others, -1)
+        return added
+
+    def _meet(self, step: int, others: list[int], times: int) -> int:
         """Returns how much this adds to the sum of the squared counts."""
         added = 0
         for other in others:
-            for distance in ((step - other) % size, (other - step) % size):
-                added += 2 * met[distance] + 1
-                met[distance] += times
+            for distance in ((step - other) % self._size, (other - step) % self._size):
+                added += 2 * self._met[distance] + 1
+                self._met[distance] += times
         return added
-
-    def cost(step: int, others: list[int]) -> int:
-        added = meet(step, others, 1)
-        meet(step, others, -1)
-        return added
-
-    # Once the distances have come out even, the same rounds can simply be played again.
-    while len(chosen) < rounds and not (chosen and min(met[1:]) == max(met[1:])):
-        steps = [0]
-        for _ in range(3):
-            step = min((step for step in range(size) if step not in steps), key=lambda step: cost(step, steps))
-            meet(step, steps, 1)
-            steps.append(step)
-        chosen.append(steps)
-    return [(0, *(chosen[number % len(chosen)][at] for at in _ORDERS[number % 6])) for number in range(rounds)]

@@ -65,6 +65,11 @@ class Entrant(Struct, frozen=True, omit_defaults=True, gc=False):
     def plays(self) -> bool:
         return bool(self.player or self.bot) and not self.removed
 
+    @property
+    def attends(self) -> bool:
+        """Whether a match begun now would wait for its moves."""
+        return bool(self.player) and not self.removed and not self.absent
+
 
 class Fixture(Struct, frozen=True, array_like=True, gc=False):
     """A scheduled match. Its id, deal and seeds follow from this and the tournament's key."""

@@ -1,0 +1,57 @@
+"""Matches in which no player is waited for would take a whole core, for hours, at the price of one request.
+
+So a replica begins them at a fixed rate of hands, which its tournaments share in turn.
+"""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+
+from hearts_server.errors import Refusal
+from hearts_server.logs import log
+from hearts_server.rules.house import MOST_HANDS
+from hearts_server.tasks import Tasks
+from hearts_server.tournaments.tournament import OPPONENT, Fixture, Tournament
+
+HANDS_A_SECOND = 100
+# The most such matches in play in one tournament, and about the most hands of them that it begins in one turn.
+MOST_UNATTENDED = 16
+
+
+def is_unattended(tournament: Tournament, fixture: Fixture) -> bool:
+    return not any(tournament.entrant(who).attends for who in fixture.entrants if who != OPPONENT)
+
+
+def likely_hands(tournament: Tournament, fixture: Fixture) -> int:
+    """The highest score of a match grows by about eight points a hand."""
+    rules = tournament.settings.rules
+    return 1 if fixture.deal else min(rules.target_score // 8 + 1, rules.hand_limit or MOST_HANDS)
+
+
+class Rota:
+    """`begin` begins some of a tournament's unattended matches, and returns their hands.
+
+    Nothing is lost with a rota: a tournament's next check finds its matches missing, and adds it to another.
+    """
+
+    def __init__(self, tasks: Tasks, begin: Callable[[str], Awaitable[int]]) -> None:
+        self._tasks, self._begin = tasks, begin
+        self._waiting: dict[str, None] = {}
+        self._is_serving = False
+
+    def add(self, id: str) -> None:
+        self._waiting[id] = None
+        if not self._is_serving:
+            self._is_serving = True
+            self._tasks.start(self._serve())
+
+    async def _serve(self) -> None:
+        try:
+            while self._waiting:
+                id = next(iter(self._waiting))
+                del self._waiting[id]
+                try:
+                    await asyncio.sleep(await self._begin(id) / HANDS_A_SECOND)
+                except Refusal as refusal:
+                    log.warning("tournament matches put off", tournament_id=id, reason=refusal.reason.name)
+        finally:
+            self._is_serving = False
