@@ -66,8 +66,8 @@ def chaos(name, *, seed, tables=200, rounds=1, thorough=False, program=HEARTS, s
         with Replica(setup.url, *flags) as witness:
             asyncio.run(_read_back(room, witness))
         for replica in replicas:
-            if (start := replica.log.find("Traceback")) >= 0:
-                report.findings.append(Finding("traceback", "a replica's log", replica.log[start : start + 3000]))
+            failures = [line for line in replica.log.splitlines() if "Traceback" in line]
+            report.findings += [Finding("traceback", "a replica's log", line) for line in failures[:2]]
     report.ledgers = [table.ledger for table in room.tables.values()]
     report.findings += [finding for ledger in report.ledgers for finding in check(ledger, promise)]
     return report

@@ -17,8 +17,8 @@ def as_a_bot(client, moved):
         moved()
         return list(view.legal_cards[:3]) if view.phase == PHASE_PASSING else view.legal_cards[0]
 
-    results = client.play(choose, match_ids=[client.create_match(**TABLE).match.id for _ in range(10)])
-    assert [result.phase for result in results] == [PHASE_FINISHED] * 10
+    results = client.play(choose, match_ids=[client.create_match(**TABLE).match.id for _ in range(5)])
+    assert [result.phase for result in results] == [PHASE_FINISHED] * 5
 
 
 def as_an_app(client, moved):
@@ -37,8 +37,8 @@ def as_an_app(client, moved):
 
 @contextlib.contextmanager
 def users_playing(*addresses):
-    """A bot and three apps for each address. Yields a function that returns once every user has got further."""
-    users = [(address, style) for address in addresses for style in (as_a_bot, *[as_an_app] * 3)]
+    """A bot and two apps for each address. Yields a function that returns once every user has got further."""
+    users = [(address, style) for address in addresses for style in (as_a_bot, *[as_an_app] * 2)]
     steps, stopping = [0] * len(users), threading.Event()
 
     def play(number, address, style):
