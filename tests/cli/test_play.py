@@ -5,14 +5,19 @@ import signal
 import subprocess
 from contextlib import suppress
 from datetime import timedelta
+from functools import partial
 
+import click
 import pytest
 
 import hearts
+from hearts.v1.advice_service_pb2 import Mistake
 from hearts.v1.match_pb2 import PHRASE_WELL_PLAYED
 from hearts.v1.rules_pb2 import PASS_DIRECTION_LEFT
 from hearts.v1.tournament_pb2 import TournamentSettings
 from hearts.v1.tournament_service_pb2 import NewEntrant
+from hearts_server.cli.play_words import review
+from tests.conftest import SHARED
 from tests.harness.processes import HEARTS, Redis, Replica, eventually
 from tests.sdk.kinds import against_bots, first_legal, signed_up
 from tests.sdk.user import User
@@ -40,14 +45,34 @@ def by_suit(host, **fields):
     return host.create_match(spectate=True, bots=["random"] * 3, deals=[deal], rules=rules, **fields).match
 
 
-def test_a_match_against_bots_is_played_with_a_hint_and_a_review_and_can_be_verified(user, host):
-    host.retry_for = 200
-    host.get_hint(match_id=against_bots(host).id)  # compiling the expert may outlast the command's patience
+@pytest.fixture
+def quick_expert(redis, user):
+    """A replica whose expert is compiled already, and thinks so little that it answers on a busy machine too."""
+    with Replica(redis.url, "--expert-playouts", "200", *SHARED) as server:
+        with signed_up(hearts.Client(server.grpc, retry_for=200)) as client:
+            client.get_hint(match_id=against_bots(client).id)
+        user.env["HEARTS_SERVER"] = server.grpc
+        yield
+
+
+def test_a_match_against_bots_is_played_with_a_hint_and_a_review_and_can_be_verified(user, quick_expert):
     printed = user.run("play", *ONE_HAND, "--against", "random", typed=f"review\nhint\n{FIRST_CHOICES}y\n")
     assert "no finished hand" in printed and "The expert would choose" in printed
-    assert re.search("(cost you most|nothing to improve) in hand 1", printed)
+    assert re.search("(cost you most|nothing to improve) in hand 1", printed), printed[-500:]
     assert printed.count("  You play ") == 13 and printed.count(" the trick") == 13
     assert "the server alone could not choose" in user.run("verify", re.search(r"hearts verify (\S+)", printed)[1])
+
+
+def test_a_review_names_the_trick_the_move_and_the_better_one():
+    mistakes = [
+        Mistake(trick_number=3, trick_cards=["QS"], made={"cards": ["AS"]}, best={"cards": ["TS"]}, cost=12.84),
+        Mistake(made={"cards": ["2C", "3C", "4C"]}, best={"cards": ["QS", "KS", "AS"]}, cost=2),
+    ]
+    assert click.unstyle(review(2, mistakes)).translate(str.maketrans("♣♠", "CS")).splitlines() == [
+        "What cost you most in hand 2:",
+        "  Trick 3, after QS: you chose AS; 10S would have saved about 12.8 points.",
+        "  The pass: you chose 2C 3C 4C; QS KS AS would have saved about 2.0 points.",
+    ]
 
 
 def test_only_legal_cards_are_offered_and_mistakes_are_explained(user, host):
@@ -85,8 +110,6 @@ def test_time_outs_are_told_as_they_happen_and_the_seat_can_be_taken_back(user, 
     assert "(out of time)" in terminal.printed()
     terminal.stdin.write(b"\n")
     terminal.says("You are back")
-    terminal.send_signal(signal.SIGINT)
-    assert "Traceback" not in terminal.printed()
 
 
 def test_a_person_plays_each_match_of_a_tournament(user, host):
@@ -119,10 +142,11 @@ def test_when_the_server_loses_a_move_the_player_is_told_and_asked_again(user):
     assert terminal.printed().count("Choose three") == 2
 
 
-def test_on_a_terminal_red_cards_are_red(user):
+def test_on_a_terminal_red_cards_are_red_and_ctrl_c_is_quiet(user):
     ours, theirs = pty.openpty()
     pipes = {"stdin": theirs, "stdout": theirs, "stderr": theirs}
-    with subprocess.Popen([HEARTS, "play"], env=user.env, **pipes) as process:
+    heed_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a shell's background jobs are born deaf to it
+    with subprocess.Popen([HEARTS, "play"], env=user.env, preexec_fn=heed_ctrl_c, **pipes) as process:
         os.close(theirs)
         screen = b""
         with suppress(OSError):
