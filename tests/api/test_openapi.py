@@ -1,10 +1,12 @@
 import json
+from collections import defaultdict
 
 from jsonschema import Draft202012Validator
 
 from hearts_server.api.openapi import document
 from hearts_server.errors import Reason
-from tests.harness.rest import Rest
+from tests.harness.processes import OPERATOR_KEY
+from tests.harness.rest import Rest, guest
 
 DOCUMENT = document()
 SCHEMAS = DOCUMENT["components"]["schemas"]
@@ -47,8 +49,13 @@ def test_reasons_are_spelt_as_errors_carry_them():
 
 
 def test_a_token_is_optional_exactly_where_the_server_does_without_one(server):
-    for path, verbs in DOCUMENT["paths"].items():
-        for verb, operation in verbs.items():
-            url = path.format_map({parameter["name"]: "1" for parameter in operation["parameters"]})
-            status = Rest(server).raw(verb, url, json={} if verb == "post" else None).status_code
-            assert (status != 401) == ({} in operation["security"]), (verb, path, status)
+    tournament = guest(server).post("/v1/tournaments")["tournament"]
+    ids = defaultdict(lambda: "1", tournamentId=tournament["id"])
+    Rest(server, OPERATOR_KEY).post(f"/v1/tournaments/{tournament['id']}:cancel")  # so that its stream ends
+    statuses = {
+        operation["operationId"]: Rest(server).raw(verb, path.format_map(ids)).status_code
+        for path, verbs in DOCUMENT["paths"].items()
+        for verb, operation in verbs.items()
+    }
+    optional = {rpc for rpc, operation in OPERATIONS.items() if {} in operation["security"]}
+    assert {rpc for rpc, status in statuses.items() if status != 401} == optional
