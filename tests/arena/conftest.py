@@ -32,10 +32,10 @@ def bot(folder):
 
 @pytest.fixture
 def hearts():
-    """Runs the command. The limit is long so that a busy machine makes no faults."""
+    """Runs the command. The limit is long so that a busy machine makes no faults; more jobs must be asked for."""
 
     def run(*arguments, status=0):
-        command = [HEARTS, arguments[0], "--move-limit=60", *map(str, arguments[1:])]
+        command = [HEARTS, arguments[0], "--move-limit=60", "--jobs=1", *map(str, arguments[1:])]
         done = subprocess.run(command, capture_output=True, text=True, timeout=200)
         assert done.returncode == status, done.stderr
         assert "hearts_server" not in done.stderr

@@ -116,9 +116,9 @@ def test_a_bot_is_equivalent_to_itself(hearts):
 def test_a_stopped_run_leaves_no_process_and_goes_on_to_the_same_results(number, hearts, bot):
     hang = "subprocess.Popen(['sleep', '600']), open('hung', 'w'), time.sleep(600)"
     slow = f"os.path.exists('stall') and ({hang}); os.path.exists('fast') or time.sleep(0.002)"
-    table = (bot(slow), *FIELD, "--seed=1", "--jobs=2", "--json")
+    table = (bot(slow), *FIELD, "--seed=1", "--json")
     resume = ["--resume", "run.json"] if number == signal.SIGKILL else []
-    with running(*table, "--save=hands.jsonl", "--deals=100000", *resume) as process:
+    with running(*table, "--jobs=2", "--save=hands.jsonl", "--deals=100000", *resume) as process:
         eventually(lambda: lines_in("hands.jsonl") > 8 and (not resume or Path("run.json").exists()), 100)
         Path("stall").touch()
         eventually(Path("hung").exists)
@@ -184,7 +184,7 @@ def test_a_worker_that_is_killed_ends_the_run_with_the_standings_so_far():
 
 def test_a_terminal_gets_a_progress_bar():
     ours, theirs = pty.openpty()
-    command, shown = [HEARTS, "arena", "random", *FIELD, "--deals=40"], b""
+    command, shown = [HEARTS, "arena", "random", *FIELD, "--deals=40", "--jobs=1"], b""
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=theirs, env=os.environ | {"TERM": "xterm"}):
         os.close(theirs)
         with contextlib.suppress(OSError), os.fdopen(ours, "rb", 0) as terminal:

@@ -4,13 +4,27 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from hearts_server.cli import arena, compare
 from tests.harness.processes import HEARTS, ROOT
 
 PAGE = (ROOT / "docs/arena.md").read_text()
 
 
-def test_every_snippet_runs_in_order():
+@pytest.fixture
+def one_core():
+    """Each further core would start every bot again."""
+    if not hasattr(os, "sched_setaffinity"):
+        yield
+        return
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(cores)})
+    yield
+    os.sched_setaffinity(0, cores)
+
+
+def test_every_snippet_runs_in_order(one_core):
     env = os.environ | {"PATH": f"{Path(HEARTS).parent}{os.pathsep}{os.environ['PATH']}"}
     printed = []
     for language, code in re.findall(r"```(sh|python)\n(.*?)```", PAGE, re.DOTALL):

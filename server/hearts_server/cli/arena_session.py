@@ -14,12 +14,10 @@ from pathlib import Path
 
 import click
 import msgspec
-from google.protobuf.json_format import ParseDict, ParseError
 from rich import progress as bars
 from rich.console import Console
 
 from hearts._hosting import BotError, files_in, printable
-from hearts.v1 import rules_pb2
 from hearts_server.arena.page import as_html
 from hearts_server.arena.plan import ArenaError, Plan
 from hearts_server.arena.pool import cores
@@ -30,8 +28,7 @@ from hearts_server.arena.sequential import SequentialTest
 from hearts_server.arena.statistics import widest_gap
 from hearts_server.arena.tables import as_csv, as_text
 from hearts_server.bots.catalog import NAMES
-from hearts_server.errors import Refusal
-from hearts_server.rules.house import Rules
+from hearts_server.cli.rules_option import rules_in
 from hearts_server.wire.rules import rules_from
 
 _INTERRUPTED = 130
@@ -92,7 +89,7 @@ def _prepared(bots: tuple[str, ...], options: Options) -> Run:
     seed = options.seed
     if seed is None:
         seed = earlier.plan.seed if earlier else secrets.token_hex(8)
-    plan = Plan(bots, seed, _rules_in(options.rules), options.move_limit, options.allowance)
+    plan = Plan(bots, seed, rules_from(rules_in(options.rules)), options.move_limit, options.allowance)
     progress = Progress.fresh(plan)
     if path and earlier:
         earlier.check_continues(progress, path)
@@ -122,18 +119,6 @@ def _check_names(bots: tuple[str, ...], options: Options) -> None:
             taken[path.resolve()] = f"--{flag}"
     if options.resume and options.resume.exists() and not options.resume.is_file():
         raise ArenaError(f"--resume needs an ordinary file, which {options.resume} is not.")
-
-
-def _rules_in(text: str | None) -> Rules:
-    if text is None:
-        return Rules()
-    try:
-        fields = json.loads(text if text.lstrip().startswith("{") else Path(text).read_bytes())
-        if not isinstance(fields, dict):
-            raise ValueError("the rules are a JSON object")
-        return rules_from(ParseDict(fields, rules_pb2.Rules()))
-    except (OSError, ValueError, TypeError, RecursionError, ParseError, Refusal) as error:
-        raise ArenaError(f"--rules cannot be read: {error}") from None
 
 
 @contextlib.contextmanager
