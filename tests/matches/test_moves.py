@@ -1,13 +1,18 @@
 import random
 
 import pytest
+from msgspec.structs import replace
 
 from hearts_server.errors import Reason, Refusal
 from hearts_server.matches import seating
 from hearts_server.matches.clock import deadline_of, is_owed_time
-from hearts_server.matches.match import Seat
-from hearts_server.matches.moves import make_move
+from hearts_server.matches.entries import Passed, Played
+from hearts_server.matches.log import read_match
+from hearts_server.matches.made import move_in_turn
+from hearts_server.matches.match import Mover, Seat
+from hearts_server.matches.moves import make_move, move_for
 from hearts_server.matches.view import view_of
+from hearts_server.rules.cards import parse_set
 from hearts_server.rules.house import Rules
 from hearts_server.services.autoplay import with_bot_moves, with_timeouts
 from tests.harness.positions import deal, played, random_move, reason, started
@@ -85,3 +90,26 @@ def test_a_turn_that_an_outage_cut_into_is_given_again():
     match = started(turn_timeout=5_000)
     assert is_owed_time(match, 6_001, resumed=5_900)
     assert not is_owed_time(match, 6_001, resumed=900)
+
+
+def test_a_restart_early_in_a_long_turn_does_not_give_it_again():
+    match = started(turn_timeout=2 * 86_400_000)
+    deadline = deadline_of(match)
+    assert not is_owed_time(match, deadline, resumed=deadline - 60_000)
+    assert is_owed_time(match, deadline, resumed=deadline - 59_999)
+
+
+def test_any_turn_is_looked_up_as_the_log_has_it_without_the_log():
+    rng, match = random.Random(2), started(rules=Rules(hand_limit=5))
+    made = {}
+    while not match.ended:
+        seat, names, _, turn = random_move(match, rng)
+        assert move_in_turn(match, seat, turn) is None
+        cards, mover = parse_set(names), rng.choice([Mover.PLAYER, Mover.BOT, Mover.ILLEGAL_MOVE])
+        made[seat, turn] = Passed(seat, cards, mover) if len(names) == 3 else Played(cards.bit_length() - 1, mover)
+        match = move_for(match, seat, cards, mover, match.time)
+        assert move_in_turn(match, seat, turn) == made[seat, turn]
+    unlogged = replace(read_match(match.log), log=b"")
+    for seat in range(4):
+        for turn in (-(2**31), *range(-1, 72), 2**31 - 1):
+            assert move_in_turn(unlogged, seat, turn) == made.get((seat, turn))

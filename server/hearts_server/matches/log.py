@@ -25,6 +25,7 @@ from hearts_server.matches.entries import (
     encode_entry,
     encode_setup,
 )
+from hearts_server.matches.made import PACKED_PLAYS, packed_pass
 from hearts_server.matches.match import EndCause, Match, Mover, Phase, Setup, Table
 from hearts_server.rules.cards import DECK
 from hearts_server.rules.deal import Deal, deal_key, shuffled
@@ -154,6 +155,7 @@ def _played(match: Match, entry: Played, time: int, log: bytes) -> Match:
         sequence=match.sequence + (1 if hand.trick else 2),
         moves=match.moves + 1,
         mark=_marked(match, time, entry.card),
+        made=match.made + PACKED_PLAYS[entry.mover][before.to_act[0]][entry.card],
     )
     return match if hand.to_act else _scored(match, hand)
 
@@ -169,6 +171,7 @@ def _passed(match: Match, entry: Passed, time: int, log: bytes) -> Match:
         sequence=match.sequence + 1,
         moves=match.moves + 1,
         mark=_marked(match, time, 52 + entry.seat),
+        made=match.made + packed_pass(entry),
     )
     return match if hand.passing else replace(match, phase=Phase.PLAYING, opened=time, sequence=match.sequence + 1)
 
@@ -209,6 +212,8 @@ def _dealt(match: Match) -> Match:
         hand=hand,
         hand_number=number,
         earlier_turns=match.turn_of(0) - 1,
+        made=b"",
+        earlier_made=match.earlier_made + match.made,
         earlier_trick=match.hand.tricks[-1] if match.hand else None,
         opened=match.time,
         sequence=match.sequence + 1,

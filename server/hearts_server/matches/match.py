@@ -110,6 +110,8 @@ class Match(Struct, frozen=True, gc=False):
     hand: Hand | None = None
     hand_number: int = 0
     earlier_turns: int = 0  # each seat's moves before this hand
+    made: bytes = b""  # this hand's moves, as `made.py` packs them
+    earlier_made: bytes = b""  # and those of the hands before
     earlier_trick: Trick | None = None  # the last of the hand before
     results: tuple[HandResult, ...] = ()
     scores: tuple[int, ...] = (0, 0, 0, 0)

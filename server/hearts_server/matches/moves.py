@@ -6,7 +6,8 @@ from msgspec.structs import replace
 
 from hearts_server.errors import Reason, Refusal
 from hearts_server.matches.entries import Passed, Played, Seated
-from hearts_server.matches.log import append, steps
+from hearts_server.matches.log import append
+from hearts_server.matches.made import move_in_turn
 from hearts_server.matches.match import Match, Mover
 from hearts_server.matches.seating import STAND_IN
 from hearts_server.rules.cards import CardSet, parse_card, parse_set
@@ -76,7 +77,7 @@ def _three_cards(names: Sequence[str]) -> CardSet:
 
 def _check_repeat(match: Match, seat: int, names: Sequence[str], is_pass: bool, turn: int) -> None:
     """Raises STALE_TURN unless the player made this very move in that turn."""
-    made, problem = _move_in_turn(match, seat, turn), "has not come"
+    made, problem = move_in_turn(match, seat, turn), "has not come"
     if made is not None:
         cards = made.cards if isinstance(made, Passed) else 1 << made.card
         if made.mover is Mover.PLAYER and is_pass == isinstance(made, Passed) and _are(names, cards):
@@ -90,14 +91,6 @@ def _check_repeat(match: Match, seat: int, names: Sequence[str], is_pass: bool, 
     raise Refusal(
         Reason.STALE_TURN, f"Turn {turn} {problem}. Your next turn is {match.turn_of(seat)}; read the view again."
     )
-
-
-def _move_in_turn(match: Match, seat: int, turn: int) -> Passed | Played | None:
-    if 0 < turn < match.turn_of(seat):
-        for _, entry, after in steps(match.log):
-            if isinstance(entry, Passed | Played) and after.turn_of(seat) > turn:
-                return entry
-    return None
 
 
 def _are(names: Sequence[str], cards: CardSet) -> bool:
