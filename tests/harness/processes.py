@@ -58,7 +58,11 @@ class Process:
     def start(self):
         with (self.folder / "log").open("ab") as log:
             self.process = subprocess.Popen(self.command, stdout=log, stderr=log, env=self.env, cwd=self.folder)
-        eventually(lambda: self.process.poll() is not None or self.is_ready(), 90)
+        try:
+            eventually(lambda: self.process.poll() is not None or self.is_ready(), 90)
+        except BaseException:
+            self.kill()
+            raise
         assert self.process.poll() is None, self.log
         return self
 
