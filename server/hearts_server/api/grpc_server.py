@@ -47,7 +47,7 @@ def grpc_server(dispatcher: Dispatcher, settings: Settings, health_service: Any)
 
 def _handler(dispatcher: Dispatcher, rpc: Rpc) -> Any:
     def begin(context: _Context) -> str | None:
-        metadata: dict[str, Any] = dict(context.invocation_metadata() or ())  # type: ignore[arg-type]
+        metadata: dict[str, Any] = dict(context.invocation_metadata() or ())
         dispatcher.begin(metadata.get("x-request-id"))
         return metadata.get("authorization")
 
