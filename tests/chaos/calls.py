@@ -24,6 +24,12 @@ class Failed(Exception):
         self.reason = reason
 
 
+async def within(seconds, awaitable):
+    """Not `wait_for`, which in Python 3.11 can swallow a cancellation."""
+    async with asyncio.timeout(seconds):
+        return await awaitable
+
+
 def bearer(token):
     return [("authorization", f"Bearer {token}")] if token else []
 
@@ -84,7 +90,7 @@ class Door:
             request = matches.WatchMatchRequest(match_id=match_id, after=after)
             stream = self.rpcs["WatchMatch"](request, metadata=bearer(token))
             try:
-                while (message := await asyncio.wait_for(stream.read(), SILENCE)) is not grpc.aio.EOF:
+                while (message := await within(SILENCE, stream.read())) is not grpc.aio.EOF:
                     yield message
             finally:
                 stream.cancel()

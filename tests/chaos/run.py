@@ -95,9 +95,9 @@ async def _play(room, replicas, schedule, tables, most_hands, report, say):
             report.faults[fault.__name__.replace("_", " ")] += 1
         await _some_moves(room, tables)
         calm, room.thinking = True, 0
-        await _until_done_or_stuck(room, playing)
-        playing = [asyncio.create_task(table.finish()) for table in room.tables.values() if not table.gone]
-        await _until_done_or_stuck(room, playing)
+        if await _all_finish(room, playing):
+            playing = [asyncio.create_task(table.finish()) for table in room.tables.values() if not table.gone]
+            await _all_finish(room, playing)
         if bot.done():
             bot.result()
     finally:
@@ -121,18 +121,20 @@ async def _some_moves(room, count):
                 await asyncio.sleep(0.1)
 
 
-async def _until_done_or_stuck(room, tasks):
+async def _all_finish(room, tasks):
+    """Gives up when nothing moves, and in the end anyway: a broken server can keep a match going for ever."""
     before, pending = None, tasks
-    while pending:
-        read = sum(len(reading.events) for table in room.tables.values() for reading in table.readings.values())
-        if (read, len(pending)) == before:
+    for _ in range(12):
+        # The furthest that any reading got, or a history that keeps changing would pass for progress.
+        ledgers = [table.ledger for table in room.tables.values()]
+        read = sum(max((len(reading.events) for reading in ledger.readings), default=0) for ledger in ledgers)
+        if not pending or (read, len(pending)) == before:
             break
         before = read, len(pending)
         done, pending = await asyncio.wait(pending, timeout=room.stall)
         for task in done:
             task.result()
-    for task in pending:
-        task.cancel()
+    return not pending
 
 
 async def _read_back(room, witness):
@@ -140,9 +142,10 @@ async def _read_back(room, witness):
 
     async def results_of(token):
         seen, cursor = Counter(), ""
-        while (page := await insist([door], chance, matches.ListResultsRequest(after=cursor), token)).results:
-            seen.update(result.match_id for result in page.results)
-            cursor = page.cursor
+        with contextlib.suppress(Failed):  # The checker then finds its results missing.
+            while (page := await insist([door], chance, matches.ListResultsRequest(after=cursor), token)).results:
+                seen.update(result.match_id for result in page.results)
+                cursor = page.cursor
         return seen
 
     async def read(table):
@@ -158,15 +161,16 @@ async def _read_back(room, witness):
             async with at_once, contextlib.aclosing(door.watch(ledger.match_id, "", table.tokens[seat])) as stream:
                 async for message in stream:
                     events += message.events
-                    if len(events) >= message.view.sequence > 0:
+                    if len(events) >= message.view.sequence:  # or a heartbeat, which has no view
                         break
 
     await asyncio.gather(*map(read, room.tables.values()))
-    for _ in range(20):  # A result is reported a moment after its match ends.
-        results = {token: await results_of(token) for token in room.tokens}
+    for _ in range(10):  # A result is reported a moment after its match ends.
+        results = dict(zip(room.tokens, await asyncio.gather(*map(results_of, room.tokens)), strict=True))
         for match_id, table in room.tables.items():
             table.ledger.times_in_results = {seat: results[table.tokens[seat]][match_id] for seat in (0, 1)}
-        if all(all(table.ledger.times_in_results.values()) or table.gone for table in room.tables.values()):
+        ended = [table.ledger for table in room.tables.values() if table.ledger.record and table.ledger.record.winners]
+        if all(all(ledger.times_in_results.values()) for ledger in ended):
             break
         await asyncio.sleep(0.5)
     await door.close()

@@ -11,7 +11,7 @@ import grpc
 from hearts.v1 import match_service_pb2 as matches
 from hearts.v1 import turn_service_pb2 as turns
 from hearts.v1 import view_pb2
-from tests.chaos.calls import PASSING, Failed, bearer, insist
+from tests.chaos.calls import PASSING, Failed, bearer, insist, within
 from tests.chaos.ledger import Ledger, Move, Reading
 
 # What a move can meet when it loses a race, runs out of time, or was chosen in a history that a failover lost.
@@ -35,6 +35,12 @@ class Room:
 
 def choose(view, chance):
     return frozenset(chance.sample(list(view.legal_cards), 3 if view.phase == view_pb2.PHASE_PASSING else 1))
+
+
+def leaves(error):
+    return (
+        [leaf for each in error.exceptions for leaf in leaves(each)] if isinstance(error, ExceptionGroup) else [error]
+    )
 
 
 class Table:
@@ -69,7 +75,7 @@ class Table:
                 for seat in (0, 1):
                     seats.create_task(self._sit(seat))
         except* Failed as failures:
-            for failure in failures.exceptions:
+            for failure in leaves(failures):
                 if failure.reason in ("MATCH_NOT_FOUND", "INVITE_NOT_FOUND"):
                     self.gone = True  # The checker knows whether that may happen.
                 else:
@@ -133,7 +139,7 @@ class Table:
                 racers = 2 if self.chance.random() < 0.15 else 1
                 await asyncio.gather(*(self._send(view) for _ in range(racers)))
             try:
-                view = await asyncio.wait_for(views.get(), 3)
+                view = await within(3, views.get())
             except TimeoutError:
                 if (
                     not self.room.promise.keeps_acknowledged
@@ -166,7 +172,7 @@ async def play_over_one_stream(room):
     while True:
         stream, moves = chance.choice(room.doors).rpcs["Play"](metadata=bearer(room.bot_token)), {}
         with contextlib.suppress(grpc.RpcError, TimeoutError, asyncio.InvalidStateError):
-            while (message := await asyncio.wait_for(stream.read(), 5)) is not grpc.aio.EOF:
+            while (message := await within(5, stream.read())) is not grpc.aio.EOF:
                 due = []
                 for turn in message.turns:
                     move = Move(turn.view.seat, turn.view.turn, choose(turn.view, random.Random(turn.seed)))

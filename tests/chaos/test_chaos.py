@@ -82,5 +82,6 @@ def test_without_waiting_streams_go_on_or_say_so_and_every_match_finishes():
 
 def test_the_checker_catches_a_write_that_skips_its_check():
     with planted_program() as program:
-        report = chaos("one-node", seed=1, tables=30, rounds=0, program=program, stall=5)
-    assert "lost" in {finding.kind for finding in report.findings}, str(report)
+        report = chaos("one-node", seed=1, tables=30, rounds=0, program=program, stall=2)
+    readable = {ledger.match_id for ledger in report.ledgers if ledger.record}
+    assert any(finding.kind == "lost" and finding.match_id in readable for finding in report.findings), str(report)
