@@ -65,7 +65,8 @@ class Thoughts:
         Raises EXPERT_BUSY at once if no worker is alive or too many questions wait.
         """
         ticket = f"{self._asker}{next(self._numbers):0{_NUMBER}x}".encode()
-        answer = self._waiting[ticket] = asyncio.get_running_loop().create_future()
+        answer: asyncio.Future[bytes] = asyncio.get_running_loop().create_future()
+        self._waiting[ticket] = answer
         try:
             arguments = urgency, round(seconds * 1000), ticket + question, self._channel + "workers"
             if not await self._connection.run(_ASK, self._keys, arguments):
