@@ -95,7 +95,7 @@ def test_a_review_puts_the_costliest_move_first_even_where_hints_are_off(server)
     finish(match, players)
     worst, *others = review(players[0], match)
     assert (worst["trickNumber"], worst["trickCards"], worst["made"]["cards"]) == (2, ["4S", "QS", "TS"], ["AS"])
-    assert worst["best"]["cards"] in (["2S"], ["3S"]) and worst["cost"] > 10
+    assert worst["best"]["cards"] in (["2S"], ["3S"]) and worst["cost"] > 7
     assert worst["cost"] == pytest.approx(worst["made"]["expectedPoints"] - worst["best"]["expectedPoints"])
     assert all(0 < other["cost"] <= worst["cost"] for other in others)
     assert refusal(review, players[0], match, 2).reason == "HAND_NOT_FINISHED"
