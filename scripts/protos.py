@@ -73,8 +73,7 @@ def main() -> None:
         folder = Path(name)
         workspace(folder)
         buf(folder, "lint", "proto")
-        if BASELINE.exists():
-            buf(folder, "breaking", "proto", "--against", str(BASELINE))
+        buf(folder, "breaking", "proto", "--against", str(BASELINE))
         if options.release:
             buf(folder, "build", "proto", "--exclude-source-info", "-o", str(BASELINE))
         files = generate(folder)

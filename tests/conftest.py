@@ -34,3 +34,9 @@ def other_server(redis):
 @pytest.fixture
 def operator(server):
     return Rest(server, OPERATOR_KEY)
+
+
+def pytest_collection_modifyitems(items):
+    """The longest files go first, so that no worker is left with one at the end."""
+    first = ("test_chaos", "test_playing", "test_mistakes", "test_every_screen", "test_failover", "test_thinking")
+    items.sort(key=lambda item: first.index(item.path.stem) if item.path.stem in first else len(first))

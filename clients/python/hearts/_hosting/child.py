@@ -50,6 +50,9 @@ class Child:
     def line(self, deadline: float) -> bytes | None:
         """The next line that is not blank, or None at the deadline. Raises Breakdown."""
         while not self._lines:
+            # Only now, or the good lines that arrived together with a flood would be blamed for it.
+            if len(self._partial) > LONGEST_LINE:
+                raise Breakdown("rubbish", f"flooded its output: over {LONGEST_LINE:,} bytes with no end of line.")
             try:
                 chunk = self._chunks.get(timeout=min(max(deadline - monotonic(), 0), 0.2))
             except Empty:
@@ -59,8 +62,6 @@ class Child:
             if chunk:
                 *lines, self._partial = (self._partial + chunk).split(b"\n")
                 self._lines.extend(filter(bytes.strip, lines))
-                if len(self._partial) > LONGEST_LINE:
-                    raise Breakdown("rubbish", f"flooded its output: over {LONGEST_LINE:,} bytes with no end of line.")
             if not self._lines and monotonic() >= deadline:
                 return None
         return self._lines.popleft()
@@ -111,6 +112,8 @@ class Child:
                     with contextlib.suppress(Full):
                         self._chunks.put(chunk, timeout=0.2)
                         break
+            if self._killed:
+                self._process.wait()  # closing its output first would put a broken pipe into its last error output
 
     def _read_errors(self, pipe: IO[bytes]) -> None:
         with pipe:
