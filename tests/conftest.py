@@ -1,3 +1,5 @@
+import signal
+
 import pytest
 
 from tests.harness.processes import OPERATOR_KEY, Redis, Replica
@@ -5,6 +7,9 @@ from tests.harness.rest import Rest
 
 # Every test makes its players from the same address.
 SHARED = ("--new-players-per-hour", "1000000", "--wrong-invites-per-hour", "1000000")
+
+# A shell's background jobs are born deaf to Ctrl-C, and every process that a test starts would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")

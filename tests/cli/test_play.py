@@ -5,7 +5,6 @@ import signal
 import subprocess
 from contextlib import suppress
 from datetime import timedelta
-from functools import partial
 
 import click
 import pytest
@@ -145,8 +144,7 @@ def test_when_the_server_loses_a_move_the_player_is_told_and_asked_again(user):
 def test_on_a_terminal_red_cards_are_red_and_ctrl_c_is_quiet(user):
     ours, theirs = pty.openpty()
     pipes = {"stdin": theirs, "stdout": theirs, "stderr": theirs}
-    heed_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a shell's background jobs are born deaf to it
-    with subprocess.Popen([HEARTS, "play"], env=user.env, preexec_fn=heed_ctrl_c, **pipes) as process:
+    with subprocess.Popen([HEARTS, "play"], env=user.env, **pipes) as process:
         os.close(theirs)
         screen = b""
         with suppress(OSError):

@@ -33,6 +33,8 @@ from hearts_server.rules.hand import SEATS, Hand, after_pass, after_play, new_ha
 from hearts_server.rules.legal import legal_cards
 from hearts_server.rules.scoring import is_match_over, result_of
 
+_TIMEOUT = Mover.TIMEOUT  # looking up an enum's member is slow, and every move would
+
 
 def new_match(setup: Setup) -> Match:
     return _opening(setup, encode_setup(setup))
@@ -40,7 +42,7 @@ def new_match(setup: Setup) -> Match:
 
 def append(match: Match, entry: Entry, now: int) -> Match:
     """The match with one more entry. Time never runs backwards in a log, whatever the clock does."""
-    elapsed = max(now - match.time, 0)
+    elapsed = now - match.time if now > match.time else 0
     return _apply(match, entry, match.time + elapsed, match.log + encode_entry(entry, elapsed))
 
 
@@ -151,6 +153,7 @@ def _played(match: Match, entry: Played, time: int, log: bytes) -> Match:
         time=time,
         opened=time,
         hand=hand,
+        to_act=hand.to_act,
         table=_counting_timeouts(match.table, before.to_act[0], entry.mover),
         sequence=match.sequence + (1 if hand.trick else 2),
         moves=match.moves + 1,
@@ -167,6 +170,7 @@ def _passed(match: Match, entry: Passed, time: int, log: bytes) -> Match:
         log=log,
         time=time,
         hand=hand,
+        to_act=hand.to_act,
         table=_counting_timeouts(match.table, entry.seat, entry.mover),
         sequence=match.sequence + 1,
         moves=match.moves + 1,
@@ -177,7 +181,7 @@ def _passed(match: Match, entry: Passed, time: int, log: bytes) -> Match:
 
 
 def _counting_timeouts(table: Table, seat: int, mover: Mover) -> Table:
-    count = table.timeouts[seat] + 1 if mover is Mover.TIMEOUT else 0
+    count = table.timeouts[seat] + 1 if mover is _TIMEOUT else 0
     if count == table.timeouts[seat]:
         return table
     return replace(table, timeouts=(*table.timeouts[:seat], count, *table.timeouts[seat + 1 :]))
@@ -210,6 +214,7 @@ def _dealt(match: Match) -> Match:
         match,
         phase=Phase.PASSING if hand.passing else Phase.PLAYING,
         hand=hand,
+        to_act=hand.to_act,
         hand_number=number,
         earlier_turns=match.turn_of(0) - 1,
         made=b"",
@@ -235,4 +240,6 @@ def _scored(match: Match, hand: Hand) -> Match:
 
 def _ended(match: Match, phase: Phase, cause: EndCause) -> Match:
     table = replace(match.table, revision=match.table.revision + 1)
-    return replace(match, phase=phase, end_cause=cause, ended=match.time, table=table, sequence=match.sequence + 1)
+    return replace(
+        match, phase=phase, to_act=(), end_cause=cause, ended=match.time, table=table, sequence=match.sequence + 1
+    )

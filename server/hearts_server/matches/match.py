@@ -108,6 +108,7 @@ class Match(Struct, frozen=True, gc=False):
     mark: int = 0  # a running hash of the public history, for cursors
     phase: Phase = Phase.WAITING
     hand: Hand | None = None
+    to_act: tuple[int, ...] = ()  # the hand's, until the match ends
     hand_number: int = 0
     earlier_turns: int = 0  # each seat's moves before this hand
     made: bytes = b""  # this hand's moves, as `made.py` packs them
@@ -118,10 +119,6 @@ class Match(Struct, frozen=True, gc=False):
     target_reached: bool = False
     end_cause: EndCause | None = None
     ended: int = 0
-
-    @property
-    def to_act(self) -> tuple[int, ...]:
-        return self.hand.to_act if self.hand and not self.ended else ()
 
     @property
     def winners(self) -> tuple[int, ...]:

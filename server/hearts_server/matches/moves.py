@@ -17,6 +17,7 @@ from hearts_server.rules.legal import check_pass, check_play
 TIMEOUTS_BEFORE_STAND_IN = 3
 
 _MASK = (1 << 64) - 1
+_PLAYED = [Played(card, Mover.PLAYER) for card in range(52)]
 
 
 def make_move(match: Match, seat: int, names: Sequence[str], is_pass: bool, turn: int, now: int) -> Match:
@@ -30,7 +31,7 @@ def make_move(match: Match, seat: int, names: Sequence[str], is_pass: bool, turn
         return append(match, Passed(seat, cards, Mover.PLAYER), now)
     card = parse_card(names[0])
     check_play(_open_hand(match, seat), seat, card, match.setup.rules)
-    return append(match, Played(card, Mover.PLAYER), now)
+    return append(match, _PLAYED[card], now)
 
 
 def move_for(match: Match, seat: int, cards: CardSet, mover: Mover, now: int) -> Match:

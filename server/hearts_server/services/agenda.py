@@ -52,11 +52,14 @@ class Agenda:
     async def confirm(self) -> list[str]:
         """Catch up, and check every match against Redis. Returns the ids of those that are gone or damaged."""
         known = list(self._stops)
-        found, failure = await asyncio.gather(self._matches.find_many(known), self.catch_up(), return_exceptions=True)
+        listed = self.catch_up() if self.is_behind else self._ledgers.confirm(self._player)
+        found, failure = await asyncio.gather(self._matches.find_many(known), listed, return_exceptions=True)
         if isinstance(found, BaseException):
             raise found
         if failure:
             raise failure
+        if self.is_behind:
+            await self.catch_up()
         return [id for id, match in zip(known, found, strict=True) if match is None]
 
     def close(self) -> None:

@@ -13,6 +13,7 @@ from hearts_server.store.scripts import NO_TAG, TAG_SIZE
 Change: TypeAlias = Callable[[Any, int], Any]
 # Is given the value after the change, or what was raised.
 Done: TypeAlias = Callable[[Any], None]
+Job: TypeAlias = tuple[Change | None, Done]
 
 
 class Copy(Generic[T]):
@@ -39,7 +40,7 @@ class Copy(Generic[T]):
         self.value: T | None = None
         self.body, self.tag = b"", NO_TAG
         self.confirmed = 0  # when Redis last agreed
-        self.jobs: list[tuple[Change | None, Done]] = []
+        self.jobs: list[Job] = []
         self.in_flight = False
         self.listeners: list[Callable[[T | None], None]] = []
         self.followed_until = 0

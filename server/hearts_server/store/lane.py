@@ -7,10 +7,11 @@ Changes are computed from this replica's copy, and the script applies each only 
 or a refusal goes through the same check, so nothing is ever answered from a stale copy.
 """
 
+import asyncio
 from collections.abc import Callable
 from os import urandom
 from time import monotonic
-from typing import Any
+from typing import Any, TypeAlias
 
 from msgspec import Struct
 
@@ -20,19 +21,24 @@ from hearts_server.logs import log
 from hearts_server.store import scripts
 from hearts_server.store.clock import Clock
 from hearts_server.store.connection import Connection
-from hearts_server.store.copy import Change, Copy, Done
+from hearts_server.store.copy import Copy, Done, Job
 from hearts_server.store.scripts import APPEND, CHECK, DELETE, NO_TAG, OPERATION, REPLACE, RESCHEDULE, TAG_SIZE
 from hearts_server.tasks import Tasks
 
 _LARGEST_BATCH = 256
+# grpc.aio hands over calls that have already arrived one at a time, some passes of the event loop apart. A small batch
+# therefore leaves only after this many passes that brought nothing. No pass sleeps, so that takes microseconds.
+_QUIET_PASSES, _SMALL_BATCH = 6, 64
+
+_Answers: TypeAlias = list[tuple[Done, Any]]
 
 
 class _Step(Struct, gc=False):
     """What one batch means to do with one value."""
 
     copy: Copy[Any]
-    jobs: list[tuple[Change | None, Done]]
-    outcomes: list[Any]
+    jobs: list[Job]
+    answers: _Answers
     action: int
     follow: bool
     value: Any
@@ -68,6 +74,7 @@ class Lane:
     async def _run(self) -> None:
         try:
             while self._waiting:
+                await self._take_in_arrivals()
                 copies = list(self._waiting)
                 self._waiting = dict.fromkeys(copies[_LARGEST_BATCH:])
                 now, tags = self.clock.now(), urandom(TAG_SIZE * min(len(copies), _LARGEST_BATCH))
@@ -77,6 +84,12 @@ class Lane:
                 )
         finally:
             self._running = False
+
+    async def _take_in_arrivals(self) -> None:
+        quiet, size = 0, len(self._waiting)
+        while quiet < _QUIET_PASSES and size < _SMALL_BATCH:
+            await asyncio.sleep(0)
+            quiet, size = quiet + 1 if size == len(self._waiting) else 0, len(self._waiting)
 
     async def _send(self, steps: list[_Step]) -> None:
         grows = any(step.action in (APPEND, REPLACE) for step in steps)
@@ -108,7 +121,7 @@ class Lane:
                 copy.become(step.value, step.body, step.tag)
             if step.due:
                 self._on_deadline(self, copy, step.due)
-            _finish(step.jobs, step.outcomes)
+            _finish(step.answers)
         metrics.WRITES.inc(writes)
 
     def _retry(self, step: _Step, stored: bytes) -> None:
@@ -116,10 +129,10 @@ class Lane:
         try:
             copy.load(stored)
         except Refusal as refusal:
-            _finish(step.jobs, [refusal] * len(step.jobs))
+            _finish(_all_told(step.jobs, refusal))
             return
         if step.action == CHECK and not any(change for change, _ in step.jobs):
-            _finish(step.jobs, [copy.value] * len(step.jobs))
+            _finish(_all_told(step.jobs, copy.value))
             return
         if step.action >= APPEND:
             metrics.CONFLICTS.inc()
@@ -136,30 +149,28 @@ class Lane:
         for step in steps:
             if not harmless or step.action in (APPEND, REPLACE):
                 step.copy.in_flight = False
-                _finish(step.jobs, [error] * len(step.jobs))
+                _finish(_all_told(step.jobs, error))
         if harmless:
             await self._send(harmless)
 
 
 def _plan(copy: Copy[Any], now: int, tag: bytes) -> _Step:
     jobs, copy.jobs, copy.in_flight = copy.jobs, [], True
-    value, outcomes = copy.value, []
-    for change, _ in jobs:
+    value, answers = copy.value, []
+    for change, done in jobs:
         try:
             if change:
                 value = change(value, now)
-            outcomes.append(value)
+            answers.append((done, value))
         except Exception as error:
-            outcomes.append(error)
+            answers.append((done, error))
     try:
-        return _step(copy, jobs, outcomes, value, now, tag)
+        return _step(copy, jobs, answers, value, now, tag)
     except Exception as error:  # a value that cannot be encoded must not take the batch with it
-        return _step(copy, jobs, [error] * len(jobs), copy.value, now, tag)
+        return _step(copy, jobs, _all_told(jobs, error), copy.value, now, tag)
 
 
-def _step(
-    copy: Copy[Any], jobs: list[tuple[Change | None, Done]], outcomes: list[Any], value: Any, now: int, tag: bytes
-) -> _Step:
+def _step(copy: Copy[Any], jobs: list[Job], answers: _Answers, value: Any, now: int, tag: bytes) -> _Step:
     kind, body, data, offset, due, expiry = copy.kind, b"", b"", 0, 0, 0
     if value is copy.value:
         action = RESCHEDULE if copy.reschedule else CHECK
@@ -177,11 +188,15 @@ def _step(
     copy.reschedule = False
     follow = bool(copy.listeners) and copy.followed_until - now < scripts.FOLLOWING_LASTS // 3
     operation = OPERATION.pack(action, follow, copy.tag, offset, due, expiry) + data
-    return _Step(copy, jobs, outcomes, action, follow, value, body, tag, due, operation)
+    return _Step(copy, jobs, answers, action, follow, value, body, tag, due, operation)
 
 
-def _finish(jobs: list[tuple[Change | None, Done]], outcomes: list[Any]) -> None:
-    for (_, done), outcome in zip(jobs, outcomes, strict=True):
+def _all_told(jobs: list[Job], outcome: object) -> _Answers:
+    return [(done, outcome) for _, done in jobs]
+
+
+def _finish(answers: _Answers) -> None:
+    for done, outcome in answers:
         try:
             done(outcome)
         except Exception:

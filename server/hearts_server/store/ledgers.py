@@ -124,6 +124,10 @@ class Ledgers:
             raise
         return stop
 
+    async def confirm(self, owner: str) -> None:
+        """Returns once this replica's followers of the ledger have been woken for every entry made so far."""
+        await self._heads.get(owner)
+
     async def keep(self, owner: str, lifetime: int) -> None:
         await self._connection.run(_KEEP, self._own_keys(owner), [lifetime])
 

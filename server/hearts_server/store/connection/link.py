@@ -13,6 +13,7 @@ from collections import deque
 from collections.abc import Callable
 from typing import Any
 
+from hiredis import pack_command
 from redis import exceptions
 from redis.asyncio import Connection, SSLConnection, UnixDomainSocketConnection
 from redis.asyncio.connection import AbstractConnection
@@ -60,7 +61,7 @@ class Link:
         """The reply, which is a `RedisError` if Redis refused. Raises `Lost`."""
         if not self.is_open:
             raise Lost(self._cause)
-        self._unsent += self._connection.pack_command(*command)
+        self._unsent.append(pack_command(command))  # redis-py's own encodes each argument in Python first
         self._has_unsent.set()
         self._waiting.append(asyncio.get_running_loop().create_future())
         return self._waiting[-1]
