@@ -33,13 +33,15 @@ def profiled(name: str, host: Host, plan: Plan) -> Iterator[None]:
         spy.wait()
     if not stacks.exists():
         raise BenchError(f"py-spy took no samples:\n{log.read_text()}")
-    print(f"{stacks.relative_to(ROOT)}\n{summary(stacks.read_text())}", file=sys.stderr)
+    print(f"{stacks.relative_to(ROOT)}\n{summary(stacks.read_text(errors='replace'))}", file=sys.stderr)
 
 
 def summary(folded: str) -> str:
     own, within = Counter[str](), Counter[str]()
-    for line in folded.splitlines():
+    for line in folded.split("\n"):
         stack, _, samples = line.rpartition(" ")
+        if not samples.isdecimal():  # py-spy does not pause the server, so a name that it reads can be torn
+            continue
         frames = stack.split(";")
         own[frames[-1]] += int(samples)
         within.update(dict.fromkeys(frames, int(samples)))

@@ -123,3 +123,13 @@ def test_a_poll_right_after_another_still_sees_what_nobody_published(server, red
     for value, turns in ((stored, 1), (b"\x01rubbish and a tag", 0), (stored, 1), (None, 0), (stored, 1)):
         redis.client.set(key, value) if value else redis.client.delete(key)
         assert len(player.get("/v1/turns")["turns"]) == turns
+
+
+def test_a_poll_right_after_another_lists_a_new_match_that_nobody_published(server, other_server, redis):
+    player = guest(server)
+    assert player.get("/v1/turns")["turns"] == []
+    assert player.get("/v1/turns")["turns"] == []
+    (followers,) = redis.client.keys(f"*}}:followers:ledger:{player.id}")
+    redis.client.delete(followers)
+    match = player.at(other_server).create(**ONE_HAND)
+    assert [turn["matchId"] for turn in player.get("/v1/turns")["turns"]] == [match["id"]]

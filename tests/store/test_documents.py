@@ -41,6 +41,19 @@ async def test_concurrent_changes_on_two_replicas_all_count_and_share_round_trip
     assert await counters[0].get_many(f"c{n}" for n in range(7)) == [100] * 7
 
 
+async def test_changes_that_come_a_few_passes_of_the_event_loop_apart_share_one_round_trip(replica):
+    """As the calls that grpc.aio has already received do."""
+    counters = (await replica()).documents(packed("counter", int))
+    order, answered = [], []
+    for n in range(20):
+        counters.submit(f"c{n}", lambda *_: order.append("computed") or 1, answered.append)
+        order.append("submitted")
+        for _ in range(4):
+            await asyncio.sleep(0)
+    assert await counters.get("c19") == 1
+    assert order == ["submitted"] * 20 + ["computed"] * 20 and answered == [1] * 20
+
+
 async def test_a_write_from_a_history_that_was_lost_is_not_applied_to_one_of_the_same_length(replica, redis):
     kind = Kind("text", lambda text: text, lambda text, _: text, due=lambda _: 2**50)
     first, second = [(await replica()).documents(kind) for _ in range(2)]

@@ -26,6 +26,7 @@ _SCALARS: dict[int, Json] = {
     FieldDescriptorProto.TYPE_FLOAT: {"type": "number", "format": "float"},
     FieldDescriptorProto.TYPE_INT32: _INT32,
     FieldDescriptorProto.TYPE_UINT32: {"type": "integer", "format": "int64", "minimum": 0, "maximum": 2**32 - 1},
+    FieldDescriptorProto.TYPE_FIXED32: {"type": "integer", "format": "int64", "minimum": 0, "maximum": 2**32 - 1},
     FieldDescriptorProto.TYPE_INT64: {"type": "string", "format": "int64", "pattern": "^-?[0-9]+$"},
     FieldDescriptorProto.TYPE_UINT64: {"type": "string", "format": "uint64", "pattern": "^[0-9]+$"},
 }

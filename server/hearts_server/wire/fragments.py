@@ -41,10 +41,9 @@ def wrapper(message: type[Message], field: str) -> Callable[[bytes], bytes]:
     return lambda contents: head[len(contents)] + contents
 
 
-def number_field(message: type[Message], field: str) -> Callable[[int], bytes]:
-    """A function from a number to an encoded `message` that has only that field, for numbers that never recur."""
-    tag = _varint(message.DESCRIPTOR.fields_by_name[field].number << 3)
-    return lambda number: tag + _varint(number)
+def fixed32_head(message: type[Message], field: str) -> bytes:
+    """What precedes the four bytes of a `fixed32` field."""
+    return _varint(message.DESCRIPTOR.fields_by_name[field].number << 3 | 5)
 
 
 def _varint(number: int) -> bytes:

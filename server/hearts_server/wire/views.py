@@ -10,7 +10,7 @@ from hearts_server.rules.hand import Trick
 from hearts_server.rules.house import PassDirection, Rules
 from hearts_server.rules.scoring import HandResult
 from hearts_server.wire.enums import DIRECTIONS, PHASES
-from hearts_server.wire.fragments import Fragments, heads, number_field
+from hearts_server.wire.fragments import Fragments, fixed32_head, heads
 from hearts_server.wire.rules import rules_message
 
 
@@ -66,7 +66,7 @@ _PLAYING = Phase.PLAYING
 
 _RULES = Fragments[Rules](lambda rules: turn_service_pb2.Turn(rules=rules_message(rules)), 1_000)
 _MATCH_ID, _VIEW = heads(turn_service_pb2.Turn, "match_id"), heads(turn_service_pb2.Turn, "view")
-_as_seed = number_field(turn_service_pb2.Turn, "seed")
+_SEED = fixed32_head(turn_service_pb2.Turn, "seed")
 
 
 class ViewEncoder:
@@ -147,7 +147,7 @@ class TurnEncoder(ViewEncoder):
     def encode_turn(self, view: View, seed: int) -> bytes:
         """An encoded `hearts.v1.Turn`."""
         contents = self.encode(view)
-        return b"".join((self._opening, _VIEW[len(contents)], contents, _as_seed(seed)))
+        return b"".join((self._opening, _VIEW[len(contents)], contents, _SEED, seed.to_bytes(4, "little")))
 
 
 def _trick_bytes(trick: Trick) -> bytes:

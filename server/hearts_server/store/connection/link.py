@@ -61,7 +61,8 @@ class Link:
         """The reply, which is a `RedisError` if Redis refused. Raises `Lost`."""
         if not self.is_open:
             raise Lost(self._cause)
-        self._unsent.append(pack_command(command))  # redis-py's own encodes each argument in Python first
+        # redis-py's own method would encode each argument in Python first. The stub allows only one argument.
+        self._unsent.append(pack_command(command))  # type: ignore[arg-type]
         self._has_unsent.set()
         self._waiting.append(asyncio.get_running_loop().create_future())
         return self._waiting[-1]
