@@ -13,7 +13,7 @@ from statistics import median
 from bench.plan import Plan
 from bench.processes import BenchError
 from bench.results import Results, Row
-from bench.targets import TARGETS
+from bench.targets import TARGETS, Ratio
 
 START, END = "<!-- bench: start -->", "<!-- bench: end -->"
 
@@ -26,7 +26,7 @@ def markdown(results: Results, plan: Plan) -> str:
     if results.rows:
         parts.append(_table(_COLUMNS + _PACED_COLUMNS, map(_cells, results.rows.values())))
     if verdicts := _verdicts(results):
-        parts.append(_table(["Target", "Measured", "At most", "Verdict"], verdicts))
+        parts.append(_table(["Target", "Measured", "Run by run", "At most", "Verdict"], verdicts))
     return "\n\n".join(parts)
 
 
@@ -61,9 +61,12 @@ def _verdicts(results: Results) -> list[list[str]]:
     for target in TARGETS:
         with suppress(KeyError):
             value = target.read(results)
-            line = [target.label, f"{value:.{2 if target.unit == '×' else 1}f}{target.unit}", "", ""]
+            line = [target.label, f"{value:.{2 if target.unit == '×' else 1}f}{target.unit}", "", "", ""]
+            if isinstance(target.read, Ratio):
+                ratios = target.read.run_by_run(results)
+                line[2] = f"{min(ratios):.2f}–{max(ratios):.2f}"
             if target.most is not None:
-                line[2:] = f"{target.most:g}{target.unit}", "met" if value <= target.most else "**missed**"
+                line[3:] = f"{target.most:g}{target.unit}", "met" if value <= target.most else "**missed**"
             lines.append(line)
     return lines
 

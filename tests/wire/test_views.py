@@ -63,11 +63,11 @@ def test_a_view_joined_from_fragments_is_the_view_built_plainly():
 
 
 def test_an_encoder_that_keeps_parts_gives_the_same_turn_whatever_it_was_given_before():
-    rng, match = random.Random(1), started(rules=Rules(hand_limit=3))
-    views = []
-    while not match.ended:
-        match = make_move(match, *random_move(match, rng), match.time + 11)
-        views += [view_of(match, seat, match.time) for seat in range(5)]
+    rng, views = random.Random(1), []
+    for match in [started(rules=Rules(hand_limit=3))] * 2:  # two histories, as after a failover
+        while not match.ended:
+            match = make_move(match, *random_move(match, rng), match.time + 11)
+            views += [view_of(match, seat, match.time) for seat in range(5)]
     encoder = TurnEncoder("m1", match.setup.rules)
     for view in (*views[::5], *rng.sample(views, len(views))):
         seed = rng.getrandbits(rng.randrange(1, 33))

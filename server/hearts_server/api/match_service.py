@@ -21,7 +21,7 @@ from hearts_server.wire.events import event_message
 from hearts_server.wire.fragments import wrapper
 from hearts_server.wire.matches import match_message, match_result_message, record_message
 from hearts_server.wire.times import milliseconds_from
-from hearts_server.wire.views import view_bytes
+from hearts_server.wire.views import encoder_for
 
 _after_pass, _after_play = wrapper(pb.PassCardsResponse, "view"), wrapper(pb.PlayCardResponse, "view")
 _after_events = wrapper(pb.WatchMatchResponse, "view")
@@ -114,4 +114,7 @@ class MatchService:
         return match_message(match, call.caller.id, self._matches.now(match))
 
     def _view(self, match: Match, call: Call) -> bytes:
-        return view_bytes(view_of(match, match.seat_of(call.caller.id), self._matches.now(match)))
+        seat = match.seat_of(call.caller.id)
+        return encoder_for(match.setup.id, match.setup.rules, seat).encode(
+            view_of(match, seat, self._matches.now(match))
+        )

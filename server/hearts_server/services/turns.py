@@ -18,7 +18,7 @@ from hearts_server.services.matches import Matches
 from hearts_server.services.presence import Presence
 from hearts_server.services.streams import Stream, Streams
 from hearts_server.store.ledgers import Ledgers
-from hearts_server.wire.views import turn_bytes
+from hearts_server.wire.views import encoder_for
 
 # A cursor names this many of the newest open turns, and counts those that opened before them as seen.
 _NAMED = 128
@@ -31,7 +31,8 @@ def is_to_move(match: Match, seat: int) -> bool:
 
 
 def encoded_turn(match: Match, seat: int, now: int) -> bytes:
-    return turn_bytes(match.setup.id, match.setup.rules, view_of(match, seat, now), seed_for(match, seat))
+    encoder = encoder_for(match.setup.id, match.setup.rules, seat)
+    return encoder.encode_turn(view_of(match, seat, now), seed_for(match, seat))
 
 
 def urgency(match: Match) -> tuple[int, int, int]:

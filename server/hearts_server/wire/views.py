@@ -1,5 +1,7 @@
 """Views and turns as encoded messages. Every move makes one, so they are joined from `Fragments`."""
 
+from functools import lru_cache
+
 from google.protobuf.duration_pb2 import Duration
 
 from hearts.v1 import turn_service_pb2, view_pb2
@@ -75,26 +77,26 @@ class ViewEncoder:
     It keeps the parts that seldom change, each with what it was made from, and uses one again only if that is equal.
     """
 
-    __slots__ = ("_history", "_passes", "_passes_of", "_results", "_scores", "_tricks", "_tricks_of")
+    __slots__ = ("_history", "_passes", "_passes_of", "_results", "_scores", "_totals", "_tricks", "_tricks_of")
 
     def __init__(self) -> None:
         self._results: tuple[HandResult, ...] = ()
         self._tricks_of: tuple[Trick, ...] = ()
         self._passes_of: tuple[int, ...] = ()
         self._scores: tuple[int, ...] = ()
-        self._history = self._passes = self._tricks = b""
+        self._totals = self._history = self._passes = self._tricks = b""
 
     def encode(self, view: View) -> bytes:
         """An encoded `hearts.v1.View`."""
         if view.results is not self._results or view.scores is not self._scores:
-            self._scores, self._results = view.scores, view.results
-            self._history = _SCORES[view.scores] + b"".join(map(_RESULT.__getitem__, view.results))
+            self._keep_history(view)
         cursor, hand = view.cursor.encode(), view.hand
         parts = [
             _SEQUENCE[view.sequence],
             _CURSOR[len(cursor)],
             cursor,
             _STATE[view.phase, view.to_act, view.winners, view.seat],
+            self._totals,
             self._history,
             _TURN[view.turn],
         ]
@@ -109,6 +111,12 @@ class ViewEncoder:
             is_kept = self._tricks_of and trick is self._tricks_of[-1]
             parts += (_AS_LAST_TRICK, self._tricks[-_TRICK_SIZE:] if is_kept else _trick_bytes(trick))
         return b"".join(parts)
+
+    def _keep_history(self, view: View) -> None:
+        if view.results[: len(self._results)] != self._results:
+            self._results, self._history = (), b""
+        self._history += b"".join(map(_RESULT.__getitem__, view.results[len(self._results) :]))
+        self._scores, self._results, self._totals = view.scores, view.results, _SCORES[view.scores]
 
     def _add_hand(self, parts: list[bytes], view: View, hand: HandView) -> None:
         if hand.tricks[: len(self._tricks_of)] != self._tricks_of:
@@ -148,6 +156,12 @@ class TurnEncoder(ViewEncoder):
         """An encoded `hearts.v1.Turn`."""
         contents = self.encode(view)
         return b"".join((self._opening, _VIEW[len(contents)], contents, _SEED, seed.to_bytes(4, "little")))
+
+
+@lru_cache(maxsize=4_096)
+def encoder_for(match_id: str, rules: Rules, seat: int) -> TurnEncoder:
+    """The encoder that had this reader's last view, for calls that have no stream to keep it in."""
+    return TurnEncoder(match_id, rules)
 
 
 def _trick_bytes(trick: Trick) -> bytes:
