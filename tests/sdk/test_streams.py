@@ -2,6 +2,7 @@ import asyncio
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import grpc
 import pytest
 
 import hearts
@@ -103,8 +104,33 @@ async def test_a_task_that_is_reading_a_stream_can_be_cancelled(server, protocol
         stream = client.watch_match(match_id=(await client.create_match()).match.id)
         await anext(stream)
         with pytest.raises(TimeoutError):
-            await asyncio.wait_for(anext(stream), 0.1)
+            async with asyncio.timeout(0.1):
+                await anext(stream)
         assert (await client.get_player()).player.name == "Ada"
+
+
+async def test_a_cancellation_that_comes_together_with_a_message_is_not_lost():
+    async def heartbeats(request, context):
+        while True:
+            yield b""
+
+    server = grpc.aio.server()
+    handlers = {"WatchMatch": grpc.unary_stream_rpc_method_handler(heartbeats)}
+    server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler("hearts.v1.MatchService", handlers)])
+    port = server.add_insecure_port("127.0.0.1:0")
+    await server.start()
+    try:
+        async with hearts.AsyncClient(f"127.0.0.1:{port}", retry_for=0) as client:
+            for passes in range(60):
+                reading = asyncio.ensure_future(anext(client.watch_match(match_id="m")))
+                await asyncio.sleep(0.01)
+                for _ in range(passes):
+                    await asyncio.sleep(0)
+                reading.cancel()
+                await asyncio.wait([reading], timeout=5)
+                assert reading.cancelled()
+    finally:
+        await server.stop(None)
 
 
 def test_server_sent_events_are_whole_however_the_bytes_arrive():

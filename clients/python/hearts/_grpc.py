@@ -181,7 +181,11 @@ class AsyncGrpcLink:
             method = channel.unary_stream(rpc.path, type(request).SerializeToString, rpc.response.FromString)
             call = method(request, metadata=_metadata(token))
             try:
-                while isinstance(message := await asyncio.wait_for(call.read(), silence), Message):
+                while True:
+                    async with asyncio.timeout(silence):
+                        message = await call.read()
+                    if not isinstance(message, Message):
+                        return
                     yield message
             finally:
                 call.cancel()

@@ -97,7 +97,8 @@ async def run_replica(settings: Settings, stop: asyncio.Event, on_ready: Callabl
     on_ready()
     while not stop.is_set():
         with suppress(TimeoutError):
-            await asyncio.wait_for(stop.wait(), 1)
+            async with asyncio.timeout(1):
+                await stop.wait()
         await _set_health(health_service, not stop.is_set() and services.store.deadlines.reaches_redis)
 
     log.info("stopping")

@@ -93,7 +93,8 @@ class QuickMatch:
                     if monotonic() >= until:
                         return standing
                     with suppress(TimeoutError):
-                        await asyncio.wait_for(changed.wait(), min(until - monotonic(), standing.bots_in / 1000))
+                        async with asyncio.timeout(min(until - monotonic(), standing.bots_in / 1000)):
+                            await changed.wait()
                     changed.clear()
                     queue = self._queues.latest(id) or _Queue(0)
                 table = queue.table_of(player.id)
