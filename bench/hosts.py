@@ -33,14 +33,15 @@ class Replica(Host):
     grpc: str = field(kw_only=True)
     http: str = field(kw_only=True)
 
-    def counters(self) -> dict[str, float]:
-        """Each of `/metrics`, summed over its labels."""
+    def counters(self, **labels: str) -> dict[str, float]:
+        """Each of `/metrics`, summed over the samples that have these labels."""
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         with direct.open(f"http://{self.http}/metrics", timeout=60) as reply:
             families = text_string_to_metric_families(reply.read().decode())
         totals: dict[str, float] = {}
         for sample in (sample for family in families for sample in family.samples):
-            totals[sample.name] = totals.get(sample.name, 0) + sample.value
+            if labels.items() <= sample.labels.items():
+                totals[sample.name] = totals.get(sample.name, 0) + sample.value
         return totals
 
 

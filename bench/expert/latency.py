@@ -1,6 +1,5 @@
 """How much the expert's thinking slows other tables on the same replica."""
 
-import re
 from collections.abc import Iterator
 from statistics import quantiles
 from time import perf_counter, sleep
@@ -47,9 +46,8 @@ def _experts(player: Player, tables: int) -> list[Any]:
     return [player.post("/v1/matches", **body)["match"] for _ in range(tables)]
 
 
-def _fallbacks(address: str) -> int:
-    found = re.search(r'{by="heuristic"} (\d+)', httpx.get(f"http://{address}/metrics", trust_env=False).text)
-    return int(found[1]) if found else 0
+def _fallbacks(replica: hosts.Replica) -> int:
+    return int(replica.counters(by="heuristic").get("hearts_expert_moves_total", 0))
 
 
 @click.command("latency")
@@ -62,7 +60,7 @@ def command(rounds: int) -> None:
         player = Player(replica.http)
         moves, first = player.timed_moves(), _experts(player, 1)
         wait_until(lambda: _is_over(player, first), "the expert to compile and play a hand", 600)
-        while_compiling = _fallbacks(replica.http)
+        while_compiling = _fallbacks(replica)
         for _ in range(rounds):
             matches = _experts(player, _EXPERT_TABLES)
             while not any(_is_over(player, [match]) for match in matches):
@@ -70,7 +68,7 @@ def command(rounds: int) -> None:
             while not _is_over(player, matches):
                 sleep(0.2)
             idle += [next(moves) for _ in range(len(busy) - len(idle))]
-        fallbacks = _fallbacks(replica.http) - while_compiling
+        fallbacks = _fallbacks(replica) - while_compiling
     (idle_50, idle_99), (busy_50, busy_99) = (quantiles(times, n=100)[49::49] for times in (idle, busy))
     click.echo(f"idle      p50 {idle_50 * 1000:.2f} ms, p99 {idle_99 * 1000:.2f} ms, of {len(idle)} moves")
     click.echo(f"thinking  p50 {busy_50 * 1000:.2f} ms, p99 {busy_99 * 1000:.2f} ms, of {len(busy)} moves")

@@ -18,6 +18,7 @@ from google.protobuf.descriptor_pb2 import (
 Json = dict[str, Any]
 
 _INT32 = {"type": "integer", "format": "int32", "minimum": -(2**31), "maximum": 2**31 - 1}
+_UINT32 = {"type": "integer", "format": "int64", "minimum": 0, "maximum": 2**32 - 1}
 _SCALARS: dict[int, Json] = {
     FieldDescriptorProto.TYPE_BOOL: {"type": "boolean"},
     FieldDescriptorProto.TYPE_STRING: {"type": "string"},
@@ -25,8 +26,8 @@ _SCALARS: dict[int, Json] = {
     FieldDescriptorProto.TYPE_DOUBLE: {"type": "number", "format": "double"},
     FieldDescriptorProto.TYPE_FLOAT: {"type": "number", "format": "float"},
     FieldDescriptorProto.TYPE_INT32: _INT32,
-    FieldDescriptorProto.TYPE_UINT32: {"type": "integer", "format": "int64", "minimum": 0, "maximum": 2**32 - 1},
-    FieldDescriptorProto.TYPE_FIXED32: {"type": "integer", "format": "int64", "minimum": 0, "maximum": 2**32 - 1},
+    FieldDescriptorProto.TYPE_UINT32: _UINT32,
+    FieldDescriptorProto.TYPE_FIXED32: _UINT32,
     FieldDescriptorProto.TYPE_INT64: {"type": "string", "format": "int64", "pattern": "^-?[0-9]+$"},
     FieldDescriptorProto.TYPE_UINT64: {"type": "string", "format": "uint64", "pattern": "^[0-9]+$"},
 }

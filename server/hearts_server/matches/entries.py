@@ -97,8 +97,7 @@ def decode_setup(log: bytes) -> tuple[Setup, int]:
 
 def encode_entry(entry: Entry, elapsed: int) -> bytes:
     if isinstance(entry, Played):
-        first = 52 * (entry.mover - 1) + entry.card
-        return bytes((first, elapsed)) if elapsed < 128 else bytes((first,)) + _varint(elapsed)
+        return bytes((52 * (entry.mover - 1) + entry.card,)) + _varint(elapsed)
     if isinstance(entry, Passed):
         return bytes((_FIRST_PASS + 4 * (entry.mover - 1) + entry.seat, *cards_of(entry.cards))) + _varint(elapsed)
     return bytes((_OTHER,)) + _sized(msgpack.encode(entry)) + _varint(elapsed)

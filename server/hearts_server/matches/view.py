@@ -7,7 +7,7 @@ their cards from it. It adds what may be seen, and never strips a copy of the tr
 from msgspec import Struct
 
 from hearts_server.matches.clock import deadline_of
-from hearts_server.matches.match import SPECTATOR, Match, Phase, cursor_at
+from hearts_server.matches.match import SPECTATOR, Match, Phase
 from hearts_server.rules.cards import Card, CardSet
 from hearts_server.rules.hand import Hand, Trick
 from hearts_server.rules.house import PassDirection, Rules
@@ -92,9 +92,9 @@ def view_of(match: Match, seat: int, now: int) -> View:
     hand, to_act, deadline = match.hand, match.to_act, deadline_of(match)
     return View(
         match.sequence,
-        cursor_at(match.sequence, match.mark),
+        match.cursor,
         match.phase,
-        hand_view(hand, seat, match.setup.rules, match.hand_number, match.scores) if hand else None,
+        current_hand(match, seat) if hand else None,
         match.results,
         match.scores,
         hand.tricks[-1] if hand and hand.tricks else match.earlier_trick,

@@ -22,7 +22,6 @@ from hearts_server.services.agenda import Agenda
 from hearts_server.services.matches import Matches, Move, match_not_found
 from hearts_server.services.presence import Presence
 from hearts_server.services.streams import Stream
-from hearts_server.store.clock import Clock
 from hearts_server.store.ledgers import Ledgers
 from hearts_server.wire.fragments import heads
 from hearts_server.wire.matches import match_result_message
@@ -38,11 +37,10 @@ _TURN = heads(PlayResponse, "turns")
 class _Told:
     """The turn last sent in one match, and when it opened."""
 
-    __slots__ = ("clock", "encoder", "opened", "turn")
+    __slots__ = ("encoder", "opened", "turn")
 
-    def __init__(self, match: Match, clock: Clock) -> None:
+    def __init__(self, match: Match) -> None:
         self.turn = self.opened = 0
-        self.clock = clock
         self.encoder = TurnEncoder(match.setup.id, match.setup.rules)
 
 
@@ -154,14 +152,14 @@ class Play:
                 self._told.pop(id, None)
                 parts.append(PlayResponse(results=[match_result_message(match, self._player)]).SerializeToString())
                 continue
-            told = self._told.get(id) or self._told.setdefault(id, _Told(match, self._documents.clock_of(id)))
+            told = self._told.get(id) or self._told.setdefault(id, _Told(match))
             occupant = match.table.seats[seat]
             turn, opened = (-1, 0) if occupant.bot else (match.turn_of(seat), match.opened)
             if told.turn == turn and told.opened == opened:
                 continue
             told.turn, told.opened = turn, opened
             if not occupant.bot:
-                view, seed = view_of(match, seat, told.clock.now()), move_seed(match.setup.seeds[seat], turn)
+                view, seed = view_of(match, seat, self._documents.now(id)), move_seed(match.setup.seeds[seat], turn)
                 contents = told.encoder.encode_turn(view, seed)
                 parts += (_TURN[len(contents)], contents)
             elif not occupant.left:

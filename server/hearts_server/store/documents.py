@@ -5,7 +5,6 @@ from collections.abc import Awaitable, Callable, Iterable
 from functools import partial
 from typing import Any, Generic, TypeVar
 
-from hearts_server.store.clock import Clock
 from hearts_server.store.copy import Change, Copy, Done
 from hearts_server.store.keys import Keys
 from hearts_server.store.kind import Kind, T
@@ -89,11 +88,12 @@ class Documents(Generic[T]):
         return self.copies[id][0].value
 
     def now(self, id: str) -> int:
-        return self.clock_of(id).now()
+        """The time on the clock that this value's deadlines run on."""
+        return self._lane_of(id).clock.now()
 
     def resumed(self, id: str) -> int:
         """When this value's part of the store was last served again after an outage."""
-        return self.clock_of(id).resumed()
+        return self._lane_of(id).clock.resumed()
 
     def copy_of(self, id: str) -> tuple[Copy[T], Lane]:
         found = self.copies.get(id)
@@ -104,9 +104,8 @@ class Documents(Generic[T]):
             found = self.copies[id] = Copy(self.kind, id, keys), self._lanes[partition % len(self._lanes)]
         return found
 
-    def clock_of(self, id: str) -> Clock:
-        """The clock that this value's deadlines run on."""
-        return self._lanes[self._keys.partition_of(id) if len(self._lanes) > 1 else 0].clock
+    def _lane_of(self, id: str) -> Lane:
+        return self._lanes[self._keys.partition_of(id) if len(self._lanes) > 1 else 0]
 
     def _future(self, id: str, change: Change | None) -> asyncio.Future[Any]:
         future = asyncio.get_running_loop().create_future()
